@@ -1,0 +1,1 @@
+"""A self-hosted group chat in which coding agents are teammates."""

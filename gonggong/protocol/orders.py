@@ -1,0 +1,59 @@
+"""What the server tells a machine. Obeying an order twice changes nothing."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from gonggong.protocol.base import Model, Workspace
+
+
+class StartRun(Model):
+    type: Literal["start_run"] = "start_run"
+    run: str
+    seat: str
+    agent: str
+    model: str = ""  # empty: the agent's own choice
+    workspace: Workspace
+    session: str = ""  # the conversation to carry on; empty starts a new one
+    context: list[str] = []  # text blocks that go before the request
+    recap: str = ""  # recent history, sent first only when `session` turns out to be lost
+    request: str
+    idle_seconds: float = 600  # how long the agent stays warm after this turn
+    stall_seconds: float = 600  # silence that ends the run; waiting for a person does not count
+    command_stall_seconds: float = 3600  # the same while a tool call is open
+
+
+class StopRun(Model):
+    type: Literal["stop_run"] = "stop_run"
+    run: str
+
+
+class Decide(Model):
+    type: Literal["decide"] = "decide"
+    run: str
+    key: str
+    allow: bool
+
+
+class PrepareWorkspace(Model):
+    type: Literal["prepare_workspace"] = "prepare_workspace"
+    workspace: Workspace
+
+
+class CancelWorkspace(Model):
+    """Give up a preparation. One that has already finished keeps its files."""
+
+    type: Literal["cancel_workspace"] = "cancel_workspace"
+    workspace: str
+
+
+class ReleaseSeat(Model):
+    """The bot has left the group: stop its agent, and keep its files."""
+
+    type: Literal["release_seat"] = "release_seat"
+    seat: str
+
+
+Order = Annotated[
+    StartRun | StopRun | Decide | PrepareWorkspace | CancelWorkspace | ReleaseSeat, Field(discriminator="type")
+]
