@@ -1,0 +1,1 @@
+"""Runs agents in workspaces. The same on every machine; no Django here."""

@@ -1,0 +1,14 @@
+"""How to start one agent."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A warm agent whose Launch has changed (a new key, say) is restarted before its next turn."""
+
+    label: str
+    command: list[str]
+    env: dict[str, str] = field(repr=False)  # the whole environment
+    mode: str = ""  # the ACP session mode in which it asks permission; a session that refuses it is not used
+    model: str = ""  # to be chosen through the ACP session; empty when `command` or `env` already chooses it
