@@ -1,0 +1,177 @@
+"""How each catalogue agent is told its model and key, to ask permission, and not to call home.
+
+An agent that was set up here gets a settings folder of its own. The user's would redirect our key or allow actions
+unasked, and we never write to it.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gonggong.runner.agents.providers import Account
+
+
+@dataclass(frozen=True)
+class Wish:
+    account: Account | None  # None: the agent uses its own login or key variable
+    model: str
+    home: Path  # for the agent's settings and conversations
+    variables: dict[str, str] = field(repr=False)  # the environment so far
+    logged_in: Callable[[], bool]
+
+
+@dataclass
+class Recipe:
+    arguments: list[str] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict, repr=False)
+    files: dict[Path, str] = field(default_factory=dict)  # written when missing
+
+
+def claude(wish: Wish) -> Recipe:
+    env = {
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",  # updates, telemetry and error reports
+        "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
+        "CLAUDE_CODE_MAX_RETRIES": "3",  # by default it retries a wrong key for minutes
+        "ANTHROPIC_MODEL": wish.model,
+    }
+    if not (account := wish.account):
+        return Recipe(env=env)
+    env |= {"CLAUDE_CONFIG_DIR": str(wish.home), "ANTHROPIC_BASE_URL": account.base_url}
+    env["ANTHROPIC_API_KEY"] = account.token
+    if account.provider.name != "anthropic":
+        # Some servers read only the bearer token, and none has the Claude models that side tasks would ask for.
+        env["ANTHROPIC_AUTH_TOKEN"] = account.token
+        env |= {f"ANTHROPIC_DEFAULT_{size}_MODEL": wish.model for size in ("OPUS", "SONNET", "HAIKU")}
+    return Recipe(env=env, files={wish.home / "settings.json": "{}\n"})
+
+
+_CODEX_QUIET: dict[str, Any] = {
+    "check_for_update_on_startup": False,
+    "analytics": {"enabled": False},
+    "feedback": {"enabled": False},
+}
+_CODEX_SETTINGS = """\
+check_for_update_on_startup = false
+analytics = { enabled = false }
+feedback = { enabled = false }
+features = { plugins = false, apps = false, remote_plugin = false, api_key_model_discovery = false }
+"""
+
+
+def codex(wish: Wish) -> Recipe:
+    recipe = Recipe(env={"INITIAL_AGENT_MODE": "read-only"})
+    config = _CODEX_QUIET | {"allow_login_shell": False}  # a login shell would replace PATH
+    if wish.model:
+        config["model"] = wish.model
+    address = variable = ""
+    if account := wish.account:
+        address, variable = account.base_url, "OPENAI_API_KEY"
+        recipe.env |= {"CODEX_HOME": str(wish.home), variable: account.token}
+        recipe.files[wish.home / "config.toml"] = _CODEX_SETTINGS
+        if account.provider.name != "openai":
+            config["web_search"] = "disabled"  # a tool that runs on OpenAI's side
+    elif not wish.logged_in():
+        # Codex takes a key variable only by storing it as the user's login, unless a provider names it.
+        address = wish.variables.get("OPENAI_BASE_URL", "https://api.openai.com/v1")
+        variable = next((name for name in ("CODEX_API_KEY", "OPENAI_API_KEY") if name in wish.variables), "")
+    if variable:
+        provider = {"name": "gonggong", "base_url": address, "wire_api": "responses", "env_key": variable}
+        config |= {"model_provider": "gonggong", "model_providers": {"gonggong": provider}}
+        recipe.env["MODEL_PROVIDER"] = "gonggong"
+    recipe.env["CODEX_CONFIG"] = json.dumps(config)
+    return recipe
+
+
+# Under its own name for a provider, OpenCode knows each model's limits and how its reasoning is sent back.
+_OPENCODE_PROVIDERS = {
+    "deepseek": "deepseek",
+    "qwen": "alibaba-cn",
+    "qwen-intl": "alibaba",
+    "anthropic": "anthropic",
+    "openai": "openai",
+    "gemini": "google",
+}
+_OPENCODE_CLIENTS = {
+    "chat": ("@ai-sdk/openai-compatible", ""),
+    "responses": ("@ai-sdk/openai", ""),
+    "messages": ("@ai-sdk/anthropic", "/v1"),
+    "gemini": ("@ai-sdk/google", "/v1beta"),
+}
+_OPENCODE_PERMISSIONS = {
+    **dict.fromkeys(("*", "edit", "bash"), "ask"),
+    **dict.fromkeys(("read", "glob", "grep", "list", "todowrite"), "allow"),
+}
+
+
+def opencode(wish: Wish) -> Recipe:
+    env = {f"OPENCODE_DISABLE_{name}": "1" for name in ("AUTOUPDATE", "LSP_DOWNLOAD")}
+    config: dict[str, Any] = {
+        "autoupdate": False,
+        "share": "disabled",
+        "permission": _OPENCODE_PERMISSIONS,
+        "agent": {"build": {"permission": _OPENCODE_PERMISSIONS}},  # this outranks the above in the user's settings
+    }
+    if account := wish.account:
+        name = _OPENCODE_PROVIDERS.get(account.provider.name, "gonggong")
+        client, version = _OPENCODE_CLIENTS[account.api]
+        # Without a limit it neither reports nor compacts its context.
+        model = {"limit": {"context": 128_000, "output": 8192}} if name == "gonggong" else {}
+        options = {"baseURL": account.base_url + version, "apiKey": "{env:MODEL_API_KEY}"}
+        config["provider"] = {name: {"npm": client, "options": options, "models": {wish.model: model}}}
+        config["enabled_providers"] = [name]
+        config["model"] = config["small_model"] = f"{name}/{wish.model}"
+        env |= {f"OPENCODE_DISABLE_{name}": "1" for name in ("MODELS_FETCH", "DEFAULT_PLUGINS")}
+        env["MODEL_API_KEY"] = account.token
+    elif wish.model:
+        config["model"] = wish.model
+    return Recipe(["acp"], env | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)})
+
+
+_GEMINI_QUIET = {
+    "general": {"enableAutoUpdate": False},
+    "privacy": {"usageStatisticsEnabled": False},
+    "telemetry": {"enabled": False},
+}
+# Qwen Code began as Gemini CLI and shares its settings. What is added here costs a model call after every turn.
+_QWEN_DEFAULTS = _GEMINI_QUIET | {
+    "memory": {"enableManagedAutoMemory": False, "enableManagedAutoDream": False},
+    "ui": {"enableFollowupSuggestions": False},
+}
+
+
+def qwen(wish: Wish) -> Recipe:
+    defaults = wish.home / "defaults.json"
+    recipe = Recipe(
+        ["--acp", "--approval-mode", "default", *(["--model", wish.model] if wish.model else [])],
+        {
+            "QWEN_CODE_SYSTEM_DEFAULTS_PATH": str(defaults),
+            "QWEN_CODE_DISABLE_PRECONNECT": "1",
+            "QWEN_CODE_NO_RELAUNCH": "1",  # it would start itself a second time, only to change its heap size
+        },
+        {defaults: json.dumps(_QWEN_DEFAULTS)},
+    )
+    if account := wish.account:
+        kind = "openai" if account.api == "chat" else "anthropic"
+        values = {"BASE_URL": account.base_url, "API_KEY": account.token, "MODEL": wish.model}
+        recipe.arguments += ["--auth-type", kind]
+        recipe.env |= {f"{kind.upper()}_{name}": value for name, value in values.items()}
+        recipe.env["QWEN_HOME"] = str(wish.home)
+    return recipe
+
+
+def gemini(wish: Wish) -> Recipe:
+    recipe = Recipe(
+        ["--acp", "--approval-mode", "default"],
+        {"GEMINI_MODEL": wish.model, "GEMINI_TELEMETRY_ENABLED": "false", "GEMINI_CLI_NO_RELAUNCH": "true"},
+    )
+    if account := wish.account:
+        settings = _GEMINI_QUIET | {"security": {"auth": {"selectedType": "gemini-api-key"}}}
+        recipe.files[wish.home / ".gemini" / "settings.json"] = json.dumps(settings)
+        recipe.env |= {
+            "GEMINI_CLI_HOME": str(wish.home),
+            "GEMINI_API_KEY": account.token,
+            "GOOGLE_GEMINI_BASE_URL": account.base_url,
+        }
+    return recipe
