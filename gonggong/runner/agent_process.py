@@ -1,0 +1,116 @@
+"""One running agent: starting it, talking to it, wording its failures, and ending it with all that it started."""
+
+import asyncio
+import json
+import re
+from collections.abc import Awaitable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from acp import RequestError
+from acp.connection import Connection, MethodHandler
+
+from gonggong.protocol.base import Problem
+from gonggong.runner.agents.launch import Launch
+from gonggong.runner.clipping import clip, scrub
+from gonggong.runner.pipes import Pipes
+from gonggong.runner.processes import Mark
+from gonggong.runner.wire import Json
+
+_EXIT_SECONDS = 0.5
+_MAX_EXPLANATION = 2000
+_AUTH_REQUIRED = -32000
+# Some agents pass on their provider's refusal of a key as an internal error.
+_AUTH_WORDS = re.compile(
+    r"(?<![\w.:/-])401(?![\w/-])|unauthorized|authentication|(invalid|incorrect|missing)[ _-](x-)?api[ _-]?key",
+    re.IGNORECASE,
+)
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH", re.IGNORECASE)
+_MIN_SECRET = 4  # shorter values are switches, such as "1"
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class AgentProcess:
+    def __init__(self, launch: Launch, mark: Mark, handler: MethodHandler) -> None:
+        self._launch = launch
+        self._mark = mark
+        self._pipes = Pipes(self._begin_ending)
+        self._connection = Connection(handler, self._pipes)
+        self._started = False
+        self._ending: asyncio.Task[list[int]] | None = None
+
+    @property
+    def alive(self) -> bool:
+        return self._started and self._ending is None
+
+    async def start(self, cwd: Path) -> None:
+        launch = self._launch
+        try:
+            process, _ = await asyncio.get_running_loop().subprocess_exec(
+                lambda: self._pipes, *launch.command, cwd=cwd, env=launch.env | self._mark.env, start_new_session=True
+            )
+        except (OSError, ValueError) as error:
+            raise self.problem("agent_not_started", detail=str(error)) from error
+        self._started = True
+        self._mark.stamp(process.get_pid())
+
+    async def request(self, method: str, params: Json) -> Any:
+        """Raises Problem: agent_auth, agent_error or agent_crashed."""
+        try:
+            return await self._connection.send_request(method, params)
+        except RequestError as error:
+            detail = f"{error} {json.dumps(error.data, ensure_ascii=False)}" if error.data else str(error)
+            refused = error.code == _AUTH_REQUIRED or _AUTH_WORDS.search(detail)
+            raise self.problem("agent_auth" if refused else "agent_error", detail=detail) from error
+        except ConnectionError as error:
+            await self.end()
+            exit_code = str(self._pipes.process.get_returncode())
+            raise self.problem("agent_crashed", exit_code=exit_code, detail=self.last_words()) from error
+
+    async def notify(self, method: str, params: Json) -> None:
+        with suppress(ConnectionError):
+            await self._connection.send_notification(method, params)
+
+    def problem(self, code: str, **params: str) -> Problem:
+        safe = {name: clip(self._without_secrets(value), _MAX_EXPLANATION) for name, value in params.items()}
+        return Problem(code, agent=self._launch.label, **safe)
+
+    def last_words(self) -> str:
+        stderr = self._without_secrets(self._pipes.stderr.decode(errors="replace"))
+        return scrub(_COLOUR.sub("", stderr).strip()[-_MAX_EXPLANATION:])
+
+    async def end(self) -> list[int]:
+        """Returns once the agent and its descendants are gone, with the PIDs of any that would not end."""
+        return await asyncio.shield(self._begin_ending())
+
+    def _begin_ending(self) -> asyncio.Task[list[int]]:
+        self._ending = self._ending or asyncio.create_task(self._end())
+        return self._ending
+
+    async def _end(self) -> list[int]:
+        # Look first: once the agent has exited, its children no longer point to it.
+        family = await asyncio.to_thread(self._mark.find)
+        if self._started:
+            # The end of its input lets an agent save its conversation and leave.
+            await self._pipes.close()
+            await _briefly(self._pipes.exited.wait())
+        survivors = await asyncio.to_thread(self._mark.reap, family)
+        if self._started:
+            await _briefly(self._pipes.drained.wait())
+            with suppress(PermissionError):
+                self._pipes.process.close()
+        await self._connection.close()
+        return survivors
+
+    def _without_secrets(self, text: str) -> str:
+        secrets = [value for name, value in self._launch.env.items() if _SECRET_NAME.search(name)]
+        for secret in sorted(secrets, key=len, reverse=True):
+            if len(secret) >= _MIN_SECRET:
+                text = text.replace(secret, "***")
+        return text
+
+
+async def _briefly(event: Awaitable[object]) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event, _EXIT_SECONDS)

@@ -1,0 +1,40 @@
+"""The words of a run, as they stream."""
+
+from collections.abc import Callable
+
+from gonggong.protocol.base import MAX_REPLY
+from gonggong.protocol.reports import Text
+from gonggong.runner.clipping import scrub
+from gonggong.runner.pacer import Pacer
+
+_TEXT_SECONDS = 0.05
+_CUT = "\n\n[… the rest is omitted …]"
+
+
+class ReplyPart:
+    """What the agent says between two tool calls. The last part is the run's reply."""
+
+    def __init__(self, number: int, emit: Callable[[Text], None]) -> None:
+        self._number = number
+        self._emit = emit
+        self._sent = 0
+        self._full = False
+        self._message = ""
+        self.text = ""
+        self.pacer = Pacer(_TEXT_SECONDS, self._send)
+
+    def add(self, text: str, message: str) -> None:
+        """`message` is ACP's id of the message that the text belongs to. Each message is a paragraph of its own."""
+        if self._full:
+            return
+        if message and self._message not in ("", message):
+            text = "\n\n" + text
+        self._message = message
+        room = MAX_REPLY - len(_CUT) - len(self.text)
+        self._full = len(text) > room
+        self.text += scrub(text[:room] + _CUT if self._full else text)
+        self.pacer.changed()
+
+    def _send(self) -> None:
+        self._emit(Text(part=self._number, offset=self._sent, text=self.text[self._sent :]))
+        self._sent = len(self.text)

@@ -1,0 +1,43 @@
+"""One run on this machine: its numbered reports, and how it is to end."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+
+from gonggong.protocol.base import Reason
+from gonggong.protocol.orders import StartRun
+from gonggong.protocol.reports import Ended, Noticed, Report, RunEvent, RunReport
+from gonggong.runner.turn import Turn
+
+
+class Run:
+    def __init__(self, order: StartRun, report: Callable[[Report], None]) -> None:
+        self.order = order
+        self._report = report
+        self._numbers = itertools.count(1)
+        self.workspace: Path | None = None
+        self.turn: Turn | None = None
+        self.work: asyncio.Task[None] | None = None
+        self.ending: Ended | None = None
+
+    def emit(self, event: RunEvent) -> None:
+        self._report(RunReport(run=self.order.run, number=next(self._numbers), event=event))
+
+    def notice(self, code: str) -> None:
+        self.emit(Noticed(notice=Reason(code=code)))
+
+    def settle(self, ending: Ended) -> None:
+        """The first ending stands."""
+        self.ending = self.ending or ending
+
+    def interrupt(self, ending: Ended) -> None:
+        """A run that is already ending is left to finish its clean-up."""
+        if self.ending is None:
+            self.ending = ending
+            if self.work:
+                self.work.cancel()
+
+
+def failure(reason: Reason) -> Ended:
+    return Ended(state="failed", reason=reason)

@@ -1,0 +1,112 @@
+"""A machine's one entrance: it obeys orders, answers calls and sends reports, all on one event loop."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+
+from gonggong.protocol.base import Reason
+from gonggong.protocol.calls import AgentCall, CheckWorkspace, InstallAgent, SetUpAgent
+from gonggong.protocol.orders import CancelWorkspace, Decide, Order, PrepareWorkspace, ReleaseSeat, StartRun, StopRun
+from gonggong.protocol.reports import Ended, Inventory, Report
+from gonggong.runner.agents import Agents
+from gonggong.runner.processes import Mark
+from gonggong.runner.run import Run, failure
+from gonggong.runner.seat import Seat
+from gonggong.runner.workspaces import Workspaces
+from gonggong.runner.workspaces.repository import current_branch
+
+_REMEMBERED_RUNS = 10_000
+_STOPPED = Ended(state="stopped")
+_MACHINE_STOPPED = failure(Reason(code="machine_stopped"))
+
+
+class Runner:
+    def __init__(self, data: Path, report: Callable[[Report], None]) -> None:
+        """`report` must not block."""
+        data = data.resolve()
+        self._report = report
+        self._mark = Mark.of_folder(data)
+        self._agents = Agents(data, self._report_inventory)
+        self._workspaces = Workspaces(data, self._mark, report)
+        self._seats: dict[str, Seat] = {}
+        self._live: dict[str, Run] = {}
+        self._ended: OrderedDict[str, None] = OrderedDict()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._closed = False
+
+    async def start(self) -> None:
+        """Clears away what an earlier process on this data folder left. Await it before the first order."""
+        await asyncio.to_thread(self._mark.reap)
+        await self._workspaces.discard_unfinished()
+        self._report_inventory()
+
+    def accept(self, order: Order) -> None:
+        """Returns at once. A repeat is harmless, and an order about an unknown run is ignored."""
+        match order:
+            case StartRun() if order.run not in self._live and order.run not in self._ended:
+                self._live[order.run] = Run(order, self._report)
+                self._spawn(self._execute(self._live[order.run]))
+            case StopRun() if order.run in self._live:
+                self._live[order.run].interrupt(_STOPPED)
+            case Decide() if (run := self._live.get(order.run)) and run.turn and not run.ending:
+                run.turn.decide(order.key, order.allow)
+            case PrepareWorkspace():
+                self._workspaces.prepare(order.workspace)
+            case CancelWorkspace():
+                self._workspaces.cancel(order.workspace)
+            case ReleaseSeat():
+                self._release(order.seat)
+
+    async def check_workspace(self, call: CheckWorkspace) -> None:
+        await self._workspaces.check(call.workspace)
+
+    async def answer(self, call: AgentCall) -> Inventory:
+        match call:
+            case InstallAgent():
+                self._agents.install(call.agent)
+            case SetUpAgent():
+                self._agents.set_up(call)
+        return self._agents.inventory()
+
+    async def close(self) -> None:
+        """Fails the live runs and ends every agent."""
+        self._closed = True
+        for run in self._live.values():
+            run.interrupt(_MACHINE_STOPPED)
+        releases = [seat.release() for seat in self._seats.values()]
+        await asyncio.gather(*releases, *self._tasks, self._workspaces.close(), self._agents.close())
+
+    async def _execute(self, run: Run) -> None:
+        order = run.order
+        if self._closed:
+            run.settle(_MACHINE_STOPPED)
+        if run.ending is None:
+            if order.seat not in self._seats:
+                self._seats[order.seat] = Seat(self._agents, self._workspaces, self._mark)
+            run.work = asyncio.create_task(self._seats[order.seat].take(run))
+            await asyncio.wait([run.work])
+        ending = run.ending or _MACHINE_STOPPED
+        if run.turn:
+            run.turn.transcript.close(completed=ending.state == "completed")
+        branch = await current_branch(run.workspace) if run.workspace else ""
+        del self._live[order.run]
+        self._ended[order.run] = None
+        if len(self._ended) > _REMEMBERED_RUNS:
+            self._ended.popitem(last=False)
+        run.emit(ending.model_copy(update={"branch": branch}))
+
+    def _release(self, seat: str) -> None:
+        for run in self._live.values():
+            if run.order.seat == seat:
+                run.interrupt(_STOPPED)
+        if seat in self._seats:
+            self._spawn(self._seats[seat].release())
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def _report_inventory(self) -> None:
+        self._report(self._agents.inventory())

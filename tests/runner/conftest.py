@@ -1,0 +1,26 @@
+import os
+
+import pytest
+
+from tests.runner.machine import Machine
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A user with no git identity, credentials or proxy."""
+    folder = tmp_path / "home"
+    folder.mkdir(exist_ok=True)
+    for name in list(os.environ):
+        if name.startswith(("GIT_", "XDG_", "SSH_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    return folder
+
+
+@pytest.fixture
+async def machine(tmp_path, home):
+    machine = Machine(tmp_path / "data")
+    await machine.start()
+    yield machine
+    await machine.close()
