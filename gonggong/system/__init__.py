@@ -1,0 +1,1 @@
+"""What every app shares: ids, transactions, errors, wording and parameters."""
