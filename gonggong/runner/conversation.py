@@ -23,8 +23,9 @@ _CANCEL_SECONDS = 1.5
 
 class Conversation:
     def __init__(self, launch: Launch, workspace: Path, mark: Mark) -> None:
-        self.launch = launch
-        self.workspace = workspace
+        self._launch = launch
+        self._workspace = workspace
+        self._inode = workspace.stat().st_ino
         self.agent = AgentProcess(launch, mark, self._handle)
         self.session = ""
         self._abilities: Any = None
@@ -33,9 +34,14 @@ class Conversation:
         self._turn: Turn | None = None
         self._answer: asyncio.Task[Any] | None = None
 
+    def suits(self, launch: Launch, workspace: Path, session: str) -> bool:
+        # A folder that was deleted and made anew has the same path, but the agent is still in the old one.
+        wanted = (launch, workspace, workspace.stat().st_ino, session)
+        return self.agent.alive and wanted == (self._launch, self._workspace, self._inode, self.session)
+
     async def start(self) -> None:
         async with self._in_time():
-            await self.agent.start(self.workspace)
+            await self.agent.start(self._workspace)
             hello = {"protocolVersion": PROTOCOL_VERSION, "clientCapabilities": {}}
             answer = await self.agent.request("initialize", hello)
         if (version := dig(answer, "protocolVersion")) != PROTOCOL_VERSION:
@@ -70,10 +76,10 @@ class Conversation:
 
     async def prompt(self, blocks: list[str], turn: Turn) -> str:
         """Returns ACP's stop reason. After any exception the conversation must be ended."""
-        if self.launch.mode not in ("", self._mode):
+        if self._launch.mode not in ("", self._mode):
             async with self._in_time():
-                await choose(self.agent, self.session, "mode", self._modes, self.launch.mode)
-            self._mode = self.launch.mode
+                await choose(self.agent, self.session, "mode", self._modes, self._launch.mode)
+            self._mode = self._launch.mode
         params = {"sessionId": self.session, "prompt": [{"type": "text", "text": text} for text in blocks]}
         self._turn = turn
         self._answer = asyncio.create_task(self.agent.request("session/prompt", params))
@@ -99,16 +105,16 @@ class Conversation:
         return survivors
 
     def _place(self) -> Json:
-        return {"cwd": str(self.workspace), "mcpServers": []}
+        return {"cwd": str(self._workspace), "mcpServers": []}
 
     async def _adopt(self, session: str, answer: Any) -> None:
         self.session = session
-        if self.launch.model:
-            await choose(self.agent, session, "model", Offer.read("model", answer), self.launch.model)
+        if self._launch.model:
+            await choose(self.agent, session, "model", Offer.read("model", answer), self._launch.model)
         self._modes = Offer.read("mode", answer)
-        if self.launch.mode:
-            await choose(self.agent, session, "mode", self._modes, self.launch.mode)
-        self._mode = self.launch.mode
+        if self._launch.mode:
+            await choose(self.agent, session, "mode", self._modes, self._launch.mode)
+        self._mode = self._launch.mode
 
     @asynccontextmanager
     async def _in_time(self) -> AsyncIterator[None]:

@@ -3,8 +3,10 @@
 import io
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from typing import Literal
 
-_CONTEXT = 3
+_Opcode = tuple[Literal["replace", "delete", "insert", "equal"], int, int, int, int]
+
 # Matching lines takes quadratic time, so a longer stretch of changes is shown as replaced whole.
 _MAX_MATCHED_LINES = 2000
 
@@ -17,20 +19,31 @@ def unified_patch(path: str, before: str | None, after: str) -> str:
     return header + "".join(_hunks(old, new))
 
 
+class _BoundedMatcher(SequenceMatcher[str]):
+    """Matches only what lies between the lines that both files begin and end with."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        super().__init__()
+        self._old, self._new = old, new
+
+    def get_opcodes(self) -> list[_Opcode]:
+        old, new = self._old, self._new
+        head = _shared_lines(old, new)
+        tail = _shared_lines(old[head:][::-1], new[head:][::-1])
+        old_end, new_end = len(old) - tail, len(new) - tail
+        middle: list[_Opcode] = [("replace", head, old_end, head, new_end)]
+        if max(old_end, new_end) - head <= _MAX_MATCHED_LINES:
+            found = SequenceMatcher(None, old[head:old_end], new[head:new_end]).get_opcodes()
+            middle = [(change, a + head, b + head, c + head, d + head) for change, a, b, c, d in found]
+        return [("equal", 0, head, 0, head), *middle, ("equal", old_end, len(old), new_end, len(new))]
+
+
 def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
-    same_head = _shared_lines(old, new)
-    same_tail = _shared_lines(old[same_head:][::-1], new[same_head:][::-1])
-    skipped, dropped = max(same_head - _CONTEXT, 0), max(same_tail - _CONTEXT, 0)
-    old, new = old[skipped : len(old) - dropped], new[skipped : len(new) - dropped]
-    if max(len(old), len(new)) > _MAX_MATCHED_LINES:
-        yield f"@@ -{_span(skipped, len(old))} +{_span(skipped, len(new))} @@\n"
-        yield from _marked("-", old)
-        yield from _marked("+", new)
+    if old == new:
         return
-    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
+    for group in _BoundedMatcher(old, new).get_grouped_opcodes():
         (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = group[0], group[-1]
-        old_span = _span(skipped + old_start, old_end - old_start)
-        yield f"@@ -{old_span} +{_span(skipped + new_start, new_end - new_start)} @@\n"
+        yield f"@@ -{_span(old_start, old_end)} +{_span(new_start, new_end)} @@\n"
         for change, old_from, old_to, new_from, new_to in group:
             if change == "equal":
                 yield from _marked(" ", old[old_from:old_to])
@@ -44,8 +57,8 @@ def _shared_lines(old: list[str], new: list[str]) -> int:
     return next(differing, min(len(old), len(new)))
 
 
-def _span(start: int, count: int) -> str:
-    return f"{start + 1 if count else start},{count}"
+def _span(start: int, end: int) -> str:
+    return f"{start + 1 if end > start else start},{end - start}"
 
 
 def _marked(sign: str, lines: list[str]) -> Iterator[str]:

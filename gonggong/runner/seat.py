@@ -73,8 +73,8 @@ class Seat:
         run.turn = turn = Turn(order, workspace, run.emit)
         blocks = [*filter(None, order.context), order.request]
 
-        talk, wanted = self._warm, (launch, workspace, order.session)
-        if talk and talk.agent.alive and (talk.launch, talk.workspace, talk.session) == wanted:
+        talk = self._warm
+        if talk and talk.suits(launch, workspace, order.session):
             return _verdict(await talk.prompt(blocks, turn), talk, run, turn)
 
         talk = await self._start_agent(launch, workspace)

@@ -101,17 +101,23 @@ class Machine:
         self.folder = data / "workspaces" / EMPTY.id
         self.reports = []
         self.cards = []
+        self.watch = None
         self.numbers = itertools.count(1)
         data.mkdir(exist_ok=True)
         self.configure()
 
-    def configure(self, quirks="", command=(sys.executable, str(MOCK_AGENT)), **env):
+    def configure(self, quirks="", mode="", command=(sys.executable, str(MOCK_AGENT)), **env):
         env |= {"MOCK_AGENT_HOME": str(self.sessions), "MOCK_AGENT_QUIRKS": quirks}
-        settings = {"agents": {"mock": {"command": list(command), "env": env}}}
+        settings = {"agents": {"mock": {"command": list(command), "env": env} | ({"mode": mode} if mode else {})}}
         (self.data / "machine.toml").write_text(tomlkit.dumps(settings))
 
+    def receive(self, report):
+        self.reports.append(report)
+        if self.watch:
+            self.watch(report)
+
     async def start(self):
-        self.runner = Runner(self.data, self.reports.append)
+        self.runner = Runner(self.data, self.receive)
         await self.runner.start()
         await self.prepare(EMPTY)
 

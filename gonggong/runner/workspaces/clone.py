@@ -4,6 +4,8 @@ import asyncio
 import re
 from collections.abc import Callable
 from pathlib import Path
+from subprocess import Popen
+from typing import cast
 
 from git import Git
 
@@ -37,11 +39,12 @@ async def clone(source: str, target: Path, mark: Mark, progress: Callable[[int],
     """When this fails or is cancelled, git's processes are gone and `target` is the caller's to remove."""
     # A session of its own leaves ssh no terminal to ask on. --no-local shares no files with a local source.
     command = ["git", "clone", "--progress", "--no-local", "--", source, str(target)]
-    git = Git().execute(command, as_process=True, with_stdout=False, env=_ENV | mark.env, start_new_session=True)
+    handle = Git().execute(command, as_process=True, with_stdout=False, env=_ENV | mark.env, start_new_session=True)
+    git = cast(Popen[bytes], handle.proc)
     try:
         mark.stamp(git.pid)
         words = await _follow(git.stderr, progress)
-        if await asyncio.to_thread(git.proc.wait):
+        if await asyncio.to_thread(git.wait):
             code = next((code for code, sign in _FAILURES.items() if re.search(sign, words)), "clone_failed")
             raise Problem(code, detail=words)
     except BaseException:
