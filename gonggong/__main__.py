@@ -1,0 +1,3 @@
+from gonggong.cli import main
+
+main(prog_name="gonggong")

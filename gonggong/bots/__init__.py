@@ -1,0 +1,1 @@
+"""Bots, the machines that they run on, and their seats in groups."""

@@ -1,0 +1,83 @@
+from django.db import models
+
+from gonggong.accounts.models import User
+from gonggong.groups.models import Group, Member
+from gonggong.system.models import Record
+from gonggong.system.names import MAX_NAME
+
+
+class Machine(Record):
+    class Kind(models.TextChoices):
+        HOSTED = "hosted"
+        BOUND = "bound"
+
+    name = models.CharField(max_length=255)
+    kind = models.CharField(max_length=8, choices=Kind)
+    inventory = models.JSONField(default=dict)  # its last Inventory report
+
+
+class PendingOrder(models.Model):
+    """An order that its machine has not yet taken. The id is its number."""
+
+    machine = models.ForeignKey(Machine, models.CASCADE)
+    body = models.JSONField()
+
+
+class Bot(Record):
+    class ApprovalMode(models.TextChoices):
+        ASK = "ask"
+        AUTO = "auto"
+        YOLO = "yolo"
+
+    class TriggerScope(models.TextChoices):
+        MEMBERS = "members"
+        LIST = "list"
+        OWNER = "owner"
+
+    owner = models.ForeignKey(User, models.PROTECT, related_name="bots")
+    name = models.CharField(max_length=MAX_NAME)
+    avatar = models.CharField(max_length=16, blank=True)
+    role = models.TextField(max_length=8000, blank=True)
+    machine = models.ForeignKey(Machine, models.PROTECT, null=True)
+    agent = models.CharField(max_length=100)
+    model = models.CharField(max_length=200, blank=True)
+    max_runs = models.PositiveSmallIntegerField(default=2)  # at once, across groups
+    approval_mode = models.CharField(max_length=8, choices=ApprovalMode, default=ApprovalMode.ASK)
+    trigger_scope = models.CharField(max_length=8, choices=TriggerScope, default=TriggerScope.MEMBERS)
+    trigger_list = models.ManyToManyField(User, related_name="+", blank=True)
+    deleted = models.BooleanField(default=False)  # its runs and messages stay
+
+
+class Workspace(Record):
+    """Setting a seat's workspace makes a new row. Neither the old row nor its files are deleted."""
+
+    class Kind(models.TextChoices):
+        EMPTY = "empty"
+        CLONE = "clone"
+        DIRECTORY = "directory"
+
+    class State(models.TextChoices):
+        NONE = "none"
+        PREPARING = "preparing"
+        READY = "ready"
+        FAILED = "failed"
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    url = models.TextField(blank=True)
+    path = models.TextField(blank=True)
+    state = models.CharField(max_length=16, choices=State, default=State.PREPARING)
+    progress = models.PositiveSmallIntegerField(null=True)
+    branch = models.TextField(blank=True)
+    reason = models.JSONField(null=True)
+
+
+class Seat(Record):
+    """A bot in one group."""
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="seats")
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="seats")
+    member = models.OneToOneField(Member, models.PROTECT)
+    workspace = models.OneToOneField(Workspace, models.PROTECT, null=True)
+    session = models.TextField(blank=True)  # the agent's id for the conversation
+    context = models.JSONField(null=True)  # `used` and `size`, in tokens
+    background_seq = models.BigIntegerField(default=0)  # the last message that its agent has been told of

@@ -1,0 +1,123 @@
+import re
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from gonggong.bots import machines
+from gonggong.bots.models import Bot, Machine, Seat, Workspace
+from gonggong.system.http import ReasonCode, ReasonText, Shape
+from gonggong.system.names import NameField
+
+AGENT_SOURCES = ["builtin", "catalogue", "custom"]
+AGENT_STATES = ["missing", "installing", "installed"]
+
+
+class AgentSerializer(Shape):
+    def get_fields(self) -> dict[str, Any]:  # `label` and `source` are taken as attribute names
+        return {
+            **{name: serializers.CharField() for name in ("name", "label", "version", "provider", "model")},
+            "source": serializers.ChoiceField(AGENT_SOURCES),
+            "state": serializers.ChoiceField(AGENT_STATES),
+            "installable": serializers.BooleanField(),
+            "signed_in": serializers.BooleanField(allow_null=True),
+            "providers": serializers.ListField(child=serializers.CharField()),
+            "problem_text": ReasonText(source="problem"),
+        }
+
+
+class ProviderSerializer(Shape):
+    def get_fields(self) -> dict[str, Any]:
+        return {name: serializers.CharField() for name in ("name", "label", "base_url", "model")}
+
+
+class MachineSerializer(serializers.ModelSerializer[Machine]):
+    online = serializers.SerializerMethodField()
+    agents = AgentSerializer(source="inventory.agents", many=True, read_only=True)
+    providers = ProviderSerializer(source="inventory.providers", many=True, read_only=True)
+    problem_text = ReasonText(source="inventory.problem")
+
+    class Meta:
+        model = Machine
+        fields = read_only_fields = ["id", "name", "kind", "online", "agents", "providers", "problem_text"]
+
+    def get_online(self, machine: Machine) -> bool:
+        return machines.is_online(machine.id)
+
+
+class CredentialsSerializer(Shape):
+    provider = serializers.CharField(max_length=100)
+    key = serializers.CharField(max_length=4000, allow_blank=True)
+    base_url = serializers.CharField(max_length=2000, allow_blank=True, required=False)
+    model = serializers.CharField(max_length=200, allow_blank=True, required=False)
+
+
+class BotSerializer(serializers.ModelSerializer[Bot]):
+    name = NameField()
+
+    class Meta:
+        model = Bot
+        fields = [
+            *["id", "owner", "name", "avatar", "role", "machine", "agent", "model"],
+            *["max_runs", "approval_mode", "trigger_scope", "trigger_list"],
+        ]
+        read_only_fields = ["id", "owner"]
+        extra_kwargs = {"max_runs": {"min_value": 1, "max_value": 100}}
+
+
+class NewWorkspaceSerializer(Shape):
+    kind = serializers.ChoiceField(Workspace.Kind.choices)
+    url = serializers.CharField(max_length=2000, allow_blank=True, required=False)
+    path = serializers.CharField(max_length=4000, allow_blank=True, required=False)
+
+    def validate(self, attrs: dict[str, str]) -> dict[str, str]:
+        needed = {"clone": "url", "directory": "path"}.get(attrs["kind"])
+        if needed and not attrs.get(needed):
+            raise serializers.ValidationError({needed: self.fields[needed].error_messages["required"]})
+        return attrs
+
+
+class WorkspaceSerializer(serializers.ModelSerializer[Workspace]):
+    kind = serializers.ChoiceField(Workspace.Kind.choices, allow_null=True, read_only=True)
+    url = serializers.SerializerMethodField()
+    reason = ReasonCode()
+    reason_text = ReasonText(source="reason")
+
+    class Meta:
+        model = Workspace
+        fields = read_only_fields = ["kind", "state", "url", "path", "branch", "progress", "reason", "reason_text"]
+
+    def get_url(self, workspace: Workspace) -> str:
+        """Some hosts take a token in place of the user name, and the whole group reads this."""
+        return re.sub(r"(?i)^(https?://)[^/]*@", r"\1", workspace.url)
+
+
+class ContextSerializer(Shape):
+    used = serializers.IntegerField()
+    size = serializers.IntegerField()
+
+
+class SeatSerializer(serializers.ModelSerializer[Seat]):
+    name = serializers.CharField(source="member.name", read_only=True)
+    active = serializers.BooleanField(source="member.active", read_only=True)
+    avatar = serializers.CharField(source="bot.avatar", read_only=True)
+    owner = serializers.CharField(source="bot.owner_id", read_only=True)
+    machine = serializers.CharField(source="bot.machine_id", read_only=True, allow_null=True)
+    agent = serializers.CharField(source="bot.agent", read_only=True)
+    model = serializers.CharField(source="bot.model", read_only=True)
+    workspace = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Seat
+        fields = read_only_fields = [
+            *["group", "bot", "name", "active", "avatar", "owner", "machine", "agent", "model", "workspace"]
+        ]
+
+    def get_fields(self) -> dict[str, Any]:  # `context` is taken as an attribute name
+        return super().get_fields() | {"context": ContextSerializer(read_only=True, allow_null=True)}
+
+    @extend_schema_field(WorkspaceSerializer)
+    def get_workspace(self, seat: Seat) -> Any:
+        if seat.workspace:
+            return WorkspaceSerializer(seat.workspace).data
+        return {**WorkspaceSerializer(Workspace(state=Workspace.State.NONE)).data, "kind": None}

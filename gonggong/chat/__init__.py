@@ -1,0 +1,1 @@
+"""The one intake, and whatever spans groups, bots and runs."""

@@ -1,0 +1,101 @@
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from gonggong.accounts.authentication import caller
+from gonggong.bots import actions
+from gonggong.bots.models import Bot, Seat
+from gonggong.bots.serializers import BotSerializer, NewWorkspaceSerializer, SeatSerializer
+from gonggong.bots.workspaces import cancel_workspace
+from gonggong.chat.membership import change_bot, delete_bot, set_workspace
+from gonggong.groups.access import membership, memberships
+from gonggong.groups.log import writing_group
+from gonggong.system.errors import Refusal
+from gonggong.system.http import read
+
+
+def _own_bot(request: Request, bot_id: str) -> Bot:
+    """Someone who shares a group with the bot is told whose it is; to anyone else it does not exist."""
+    user = caller(request)
+    if bot := actions.own_bots(user).filter(id=bot_id).first():
+        return bot
+    if actions.active_seats().filter(bot_id=bot_id, group__in=memberships(user).values("group")).exists():
+        raise Refusal(403, "bot_owner_only")
+    raise Refusal(404, "not_found")
+
+
+def _seats(request: Request, group_id: str) -> QuerySet[Seat]:
+    return actions.active_seats().filter(group=membership(caller(request), group_id).group)
+
+
+def _own_seat(request: Request, group_id: str, bot_id: str) -> Seat:
+    return get_object_or_404(_seats(request, group_id), bot=_own_bot(request, bot_id))
+
+
+class Bots(ListAPIView[Bot]):
+    serializer_class = BotSerializer
+
+    def get_queryset(self) -> QuerySet[Bot]:
+        return actions.own_bots(caller(self.request)).prefetch_related("trigger_list").order_by("id")
+
+    @extend_schema(responses={201: BotSerializer})
+    def post(self, request: Request) -> Response:
+        owner, fields = caller(request), read(BotSerializer, request)
+        if machine := fields.get("machine"):
+            actions.check_may_host(owner, machine)
+            actions.find_agent(machine, fields["agent"])
+        return Response(BotSerializer(actions.create_bot(owner, **fields)).data, status=201)
+
+
+class OneBot(APIView):
+    serializer_class = BotSerializer
+
+    def get(self, request: Request, bot_id: str) -> Response:
+        return Response(BotSerializer(_own_bot(request, bot_id)).data)
+
+    def patch(self, request: Request, bot_id: str) -> Response:
+        bot = _own_bot(request, bot_id)
+        change_bot(bot, **read(BotSerializer, request))
+        return Response(BotSerializer(bot).data)
+
+    def delete(self, request: Request, bot_id: str) -> Response:
+        delete_bot(_own_bot(request, bot_id))
+        return Response(status=204)
+
+
+class Seats(ListAPIView[Seat]):
+    serializer_class = SeatSerializer
+
+    def get_queryset(self) -> QuerySet[Seat]:
+        return _seats(self.request, self.kwargs["group_id"]).order_by("id")
+
+
+class SeatWorkspace(APIView):
+    @extend_schema(request=NewWorkspaceSerializer, responses=SeatSerializer)
+    def put(self, request: Request, group_id: str, bot_id: str) -> Response:
+        seat = _own_seat(request, group_id, bot_id)
+        set_workspace(seat, **read(NewWorkspaceSerializer, request))
+        return Response(SeatSerializer(seat).data)
+
+
+class CancelWorkspace(APIView):
+    @extend_schema(request=None, responses=SeatSerializer)
+    def post(self, request: Request, group_id: str, bot_id: str) -> Response:
+        seat = _own_seat(request, group_id, bot_id)
+        with writing_group(group_id):
+            cancel_workspace(seat)
+        return Response(SeatSerializer(seat).data)
+
+
+urlpatterns = [
+    path("bots", Bots.as_view()),
+    path("bots/<id:bot_id>", OneBot.as_view()),
+    path("groups/<id:group_id>/bots", Seats.as_view()),
+    path("groups/<id:group_id>/bots/<id:bot_id>/workspace", SeatWorkspace.as_view()),
+    path("groups/<id:group_id>/bots/<id:bot_id>/workspace/cancel", CancelWorkspace.as_view()),
+]

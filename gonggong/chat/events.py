@@ -1,0 +1,38 @@
+"""Renders stored events, from their objects as they now stand."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework.serializers import Serializer
+
+from gonggong.bots.models import Seat
+from gonggong.bots.serializers import SeatSerializer
+from gonggong.chat.serializers import MessageSerializer, messages_to_render
+from gonggong.groups.models import Event, Group, Member
+from gonggong.groups.serializers import GroupSerializer, MemberSerializer
+from gonggong.runs.models import Approval
+from gonggong.runs.serializers import ApprovalSerializer, RunSerializer, runs_to_render
+
+# By the first word of an event's type. Only the hub's one thread uses these serializers.
+SUBJECTS: dict[str, tuple[Callable[[], QuerySet[Any]], Serializer[Any]]] = {
+    "message": (messages_to_render, MessageSerializer()),
+    "run": (runs_to_render, RunSerializer()),
+    "approval": (Approval.objects.all, ApprovalSerializer()),
+    "seat": (lambda: Seat.objects.select_related("member", "bot", "workspace"), SeatSerializer()),
+    "member": (Member.objects.all, MemberSerializer()),
+    "group": (Group.objects.all, GroupSerializer()),
+}
+
+
+def render_events(events: list[Event]) -> list[dict[str, Any]]:
+    wanted = defaultdict(set)
+    for event in events:
+        wanted[event.type.partition(".")[0]].add(event.ref)
+    data = {}
+    for subject, refs in wanted.items():
+        rows, serializer = SUBJECTS[subject]
+        serializer.context.clear()
+        data |= {row.id: serializer.to_representation(row) for row in rows().filter(id__in=refs)}
+    return [{"type": e.type, "group": e.group_id, "seq": e.seq, "data": data[e.ref]} for e in events]

@@ -1,0 +1,81 @@
+"""Changes to people and bots that reach into runs."""
+
+from typing import Any
+
+from gonggong.accounts.models import User
+from gonggong.bots import actions as bots
+from gonggong.bots import workspaces
+from gonggong.bots.models import Bot, Seat
+from gonggong.groups import actions as groups
+from gonggong.groups.access import check_group_admin, check_not_direct
+from gonggong.groups.log import writing_group
+from gonggong.groups.models import Group, Member
+from gonggong.runs import queue
+from gonggong.runs.actions import abandon_runs
+from gonggong.runs.models import LIVE
+from gonggong.system.db import writing
+from gonggong.system.errors import Refusal
+
+
+def open_direct_chat(user: User, peer: User | Bot) -> Group:
+    if peer == user:
+        raise Refusal(400, "chat_with_self")
+    with writing():
+        group = groups.open_direct_chat(user, peer.id)
+        if isinstance(peer, Bot):
+            bots.seat_bot(group, peer)
+        else:
+            groups.add_person(group, peer)
+    return group
+
+
+def remove_member(actor: Member, member: Member) -> None:
+    """A person's bots leave with them: only an owner in the group can answer their requests."""
+    check_not_direct(actor.group)
+    with writing_group(actor.group_id):
+        seats = bots.active_seats().filter(group_id=actor.group_id)
+        leaving = list(seats.filter(bot__owner_id=member.user_id) if member.user_id else seats.filter(member=member))
+        responsible = member.user_id or next((seat.bot.owner_id for seat in leaving), None)
+        if actor.user_id != responsible:
+            check_group_admin(actor)
+        for seat in leaving:
+            _remove_seat(seat)
+        if member.user_id:
+            groups.deactivate_member(member)
+
+
+def _remove_seat(seat: Seat) -> None:
+    with writing_group(seat.group_id):
+        abandon_runs(seat)
+        bots.unseat(seat)
+
+
+def delete_bot(bot: Bot) -> None:
+    """Its messages, runs and workspaces stay."""
+    with writing():
+        for seat in bots.active_seats().filter(bot=bot).order_by("group_id"):
+            _remove_seat(seat)
+        Bot.objects.filter(id=bot.id).update(deleted=True)
+
+
+def change_bot(bot: Bot, **fields: Any) -> None:
+    machine, agent = fields.get("machine", bot.machine), fields.get("agent", bot.agent)
+    moving = (machine, agent) != (bot.machine, bot.agent)
+    if moving and machine:
+        bots.check_may_host(bot.owner, machine)
+        bots.find_agent(machine, agent)
+    with writing():
+        if moving and bot.runs.filter(state__in=LIVE).exists():
+            raise Refusal(409, "bot_busy")
+        bots.change_bot(bot, **fields)
+        queue.advance(bot.id)  # it may now be allowed more runs at once
+
+
+def set_workspace(seat: Seat, **choice: str) -> None:
+    bots.check_may_host(seat.bot.owner, seat.bot.machine)
+    workspace = workspaces.checked_workspace(seat.bot.machine_id, **choice)
+    with writing_group(seat.group_id):
+        seat.refresh_from_db()
+        if seat.runs.filter(state__in=LIVE).exists():
+            raise Refusal(409, "bot_busy")
+        workspaces.set_workspace(seat, workspace)

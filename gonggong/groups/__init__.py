@@ -1,0 +1,1 @@
+"""Groups, members and messages; the event log and the hub."""

@@ -1,0 +1,128 @@
+"""Every write to groups, members and messages."""
+
+from itertools import count
+from typing import Any
+
+from django.db.models import QuerySet
+
+from gonggong.accounts.models import User
+from gonggong.groups.log import emit, writing_group
+from gonggong.groups.models import Group, Member, Message
+from gonggong.system import broadcast
+from gonggong.system.db import writing
+from gonggong.system.errors import Refusal
+from gonggong.system.language import current_language
+from gonggong.system.names import name_key
+
+
+def create_group(creator: User, name: str) -> Group:
+    with writing():
+        group = Group.objects.create(name=name, language=creator.language or current_language())
+        add_person(group, creator, is_admin=True)
+    return group
+
+
+def open_direct_chat(user: User, peer_id: str) -> Group:
+    """The pair's one chat, with `user` in it. The caller adds the other side."""
+    with writing():
+        group, _ = Group.objects.get_or_create(
+            pair=" ".join(sorted([user.id, peer_id])),
+            defaults={"kind": Group.Kind.DIRECT, "language": user.language or current_language()},
+        )
+        add_person(group, user)
+    return group
+
+
+def change_group(group: Group, **changes: Any) -> None:
+    with writing_group(group.id):
+        Group.objects.filter(id=group.id).update(**changes)
+        emit(group.id, "group.updated", group.id)
+
+
+def add_person(group: Group, user: User, *, is_admin: bool = False) -> Member:
+    return add_member(group, user.id, user.username, kind=Member.Kind.USER, user=user, is_admin=is_admin)
+
+
+def add_member(group: Group, subject: str, name: str, **fields: Any) -> Member:
+    """Adding a member twice changes nothing. What was said before joining does not count as unread."""
+    with writing_group(group.id):
+        if member := group.members.filter(subject=subject, active=True).first():
+            return member
+        group.refresh_from_db(fields=["seq", "message_count"])
+        fields |= _free_name(group.id, subject, name) | {"read_seq": group.seq, "read_count": group.message_count}
+        member, _ = group.members.update_or_create(subject=subject, defaults=fields | {"active": True})
+        if member.user_id:
+            broadcast.joined(member.user_id, group.id, after=group.seq)
+        emit(group.id, "member.updated", member.id)
+    return member
+
+
+def _free_name(group_id: str, subject: str, wanted: str) -> dict[str, str]:
+    """The second Claude in a group is Claude-2, so that a mention never has to guess."""
+    others = Member.objects.filter(group_id=group_id, active=True).exclude(subject=subject)
+    candidates = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
+    name = next(name for name in candidates if not others.filter(name_key=name_key(name)).exists())
+    return {"name": name, "name_key": name_key(name)}
+
+
+def _change_member(member: Member, **changes: Any) -> None:
+    for field, value in changes.items():
+        setattr(member, field, value)
+    member.save(update_fields=list(changes))
+    emit(member.group_id, "member.updated", member.id)
+
+
+def rename_member(member: Member, name: str) -> None:
+    with writing_group(member.group_id):
+        _change_member(member, **_free_name(member.group_id, member.subject, name))
+
+
+def _people(group_id: str) -> QuerySet[Member]:
+    return Member.objects.filter(group_id=group_id, kind=Member.Kind.USER, active=True)
+
+
+def set_admin(member: Member, is_admin: bool) -> None:
+    with writing_group(member.group_id):
+        _change_member(member, is_admin=is_admin)
+        if not _people(member.group_id).filter(is_admin=True).exists():
+            raise Refusal(409, "last_group_admin")
+
+
+def deactivate_member(member: Member) -> None:
+    """When the last admin leaves, whoever has been there longest takes over."""
+    with writing_group(member.group_id):
+        was_admin = member.is_admin
+        _change_member(member, active=False, is_admin=False)
+        heir = _people(member.group_id).order_by("-user__is_active", "-is_admin", "id").first()
+        if was_admin and heir and not heir.is_admin:
+            _change_member(heir, is_admin=True)
+
+
+def post_message(author: Member, kind: str, **fields: Any) -> Message:
+    """The caller holds the group's lock."""
+    group = Group.objects.filter(id=author.group_id)
+    message = Message(group_id=author.group_id, author=author, kind=kind, **fields)
+    message.seq = emit(author.group_id, "message.created", message.id)
+    message.count = group.values_list("message_count", flat=True).get() + (kind != Message.Kind.NOTICE)
+    message.save(force_insert=True)
+    group.update(message_count=message.count, last_message=message)
+    if author.user_id:  # whoever writes has read what came before
+        Member.objects.filter(id=author.id).update(read_seq=message.seq, read_count=message.count)
+    return message
+
+
+def rewrite_message(message_id: str, group_id: str, text: str) -> None:
+    """The caller holds the group's lock."""
+    Message.objects.filter(id=message_id).update(text=text)
+    emit(group_id, "message.updated", message_id)
+
+
+def mark_read(member: Member, seq: int) -> None:
+    """Never moves back, since tabs report in any order."""
+    with writing_group(member.group_id):
+        last = member.group.messages.filter(seq__lte=seq).only("seq", "count", "group").order_by("-seq").first()
+        behind = Member.objects.filter(id=member.id, read_seq__lt=last.seq if last else 0)
+        if last and behind.update(read_seq=last.seq, read_count=last.count):
+            member.group.refresh_from_db(fields=["message_count"])
+            data = {"read_seq": last.seq, "unread": member.group.message_count - last.count}
+            broadcast.passing("group.read", data, group=member.group_id, user=member.user_id)

@@ -1,0 +1,83 @@
+from django.db import models
+
+from gonggong.accounts.models import User
+from gonggong.system.language import Language
+from gonggong.system.models import Record
+from gonggong.system.names import MAX_NAME
+
+
+class Group(Record):
+    class Kind(models.TextChoices):
+        GROUP = "group"
+        DIRECT = "direct"
+
+    kind = models.CharField(max_length=8, choices=Kind, default=Kind.GROUP)
+    name = models.CharField(max_length=MAX_NAME, blank=True)
+    language = models.CharField(max_length=8, choices=Language)  # of what agents are told
+    pair = models.CharField(max_length=65, blank=True)  # a direct chat's two ids, in order
+    seq = models.BigIntegerField(default=0)  # of its last event
+    message_count = models.BigIntegerField(default=0)  # less notices
+    last_message = models.ForeignKey("Message", models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["pair"], condition=~models.Q(pair=""), name="one_chat_a_pair")]
+
+
+class Member(Record):
+    """A person or a bot in a group. The row outlives leaving, because messages name it."""
+
+    class Kind(models.TextChoices):
+        USER = "user"
+        BOT = "bot"
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="members", db_index=False)
+    kind = models.CharField(max_length=8, choices=Kind)
+    subject = models.CharField(max_length=32)  # the id of the user or the bot, by which the API knows a member
+    user = models.ForeignKey(User, models.PROTECT, null=True)
+    name = models.CharField(max_length=MAX_NAME + 8)
+    name_key = models.TextField()
+    is_admin = models.BooleanField(default=False)
+    active = models.BooleanField(default=True)
+    read_seq = models.BigIntegerField(default=0)
+    read_count = models.BigIntegerField(default=0)  # how far into `Group.message_count` that is
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["group", "subject"], name="member_once"),
+            models.UniqueConstraint(fields=["group", "name_key"], condition=models.Q(active=True), name="name_once"),
+        ]
+
+
+class Message(Record):
+    class Kind(models.TextChoices):
+        TEXT = "text"
+        RUN = "run"
+        COMMAND = "command"
+        NOTICE = "notice"
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="messages", db_index=False)
+    author = models.ForeignKey(Member, models.PROTECT, db_index=False)
+    seq = models.BigIntegerField()  # of the event that created it
+    count = models.BigIntegerField()  # `Group.message_count` once it was written
+    kind = models.CharField(max_length=8, choices=Kind)
+    text = models.TextField(blank=True)
+    notice = models.JSONField(null=True)  # a Reason, which stands in for the text of a notice
+    client_id = models.CharField(max_length=128, null=True)  # noqa: DJ001 - NULLs are exempt from `send_once`
+    recalled = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["group", "seq"], name="message_order"),
+            models.UniqueConstraint(fields=["author", "client_id"], name="send_once"),
+        ]
+        indexes = [models.Index(fields=["author", "created_at"], name="recent_sends")]
+
+
+class Event(models.Model):
+    """It holds a reference and is rendered when sent, so that replay never brings back an older text."""
+
+    pk = models.CompositePrimaryKey("group", "seq")
+    group = models.ForeignKey(Group, models.CASCADE, db_index=False)
+    seq = models.BigIntegerField()
+    type = models.CharField(max_length=32)
+    ref = models.CharField(max_length=32)

@@ -1,0 +1,1 @@
+"""Runs: their queue, prompts, reports and approvals."""

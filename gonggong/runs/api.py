@@ -1,0 +1,91 @@
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from gonggong.accounts.authentication import caller
+from gonggong.groups.access import membership, memberships
+from gonggong.runs import actions, approvals
+from gonggong.runs.models import ACTIVE, Approval, Run, Step
+from gonggong.runs.serializers import (
+    ApprovalSerializer,
+    DecisionSerializer,
+    RunSerializer,
+    StepSerializer,
+    runs_to_render,
+)
+from gonggong.system.http import read
+
+
+def _run(request: Request, run_id: str) -> Run:
+    return get_object_or_404(runs_to_render(), id=run_id, group__in=memberships(caller(request)).values("group"))
+
+
+@extend_schema(parameters=[OpenApiParameter("active", bool)])
+class Runs(ListAPIView[Run]):
+    serializer_class = RunSerializer
+
+    def get_queryset(self) -> QuerySet[Run]:
+        group = membership(caller(self.request), self.kwargs["group_id"]).group
+        runs = runs_to_render().order_by("-id")
+        if self.request.query_params.get("active") == "true":
+            return runs.filter(id__in=group.runs.filter(state__in=ACTIVE).values("id"))
+        return runs.filter(group=group)
+
+
+class OneRun(APIView):
+    @extend_schema(responses=RunSerializer)
+    def get(self, request: Request, run_id: str) -> Response:
+        return Response(RunSerializer(_run(request, run_id)).data)
+
+
+class Stop(APIView):
+    @extend_schema(request=None, responses=RunSerializer)
+    def post(self, request: Request, run_id: str) -> Response:
+        run = _run(request, run_id)
+        actions.stop_run(run, actions.stopped_by(caller(request)))
+        return Response(RunSerializer(run).data)
+
+
+class Retry(APIView):
+    @extend_schema(request=None, responses={201: RunSerializer})
+    def post(self, request: Request, run_id: str) -> Response:
+        return Response(RunSerializer(actions.retry_run(_run(request, run_id), caller(request))).data, status=201)
+
+
+class Steps(ListAPIView[Step]):
+    serializer_class = StepSerializer
+
+    def get_queryset(self) -> QuerySet[Step]:
+        return _run(self.request, self.kwargs["run_id"]).steps.order_by("number")
+
+
+class Approvals(ListAPIView[Approval]):
+    serializer_class = ApprovalSerializer
+
+    def get_queryset(self) -> QuerySet[Approval]:
+        return _run(self.request, self.kwargs["run_id"]).approvals.order_by("number")
+
+
+class Decision(APIView):
+    @extend_schema(request=DecisionSerializer, responses=ApprovalSerializer)
+    def post(self, request: Request, approval_id: str) -> Response:
+        user = caller(request)
+        approval = get_object_or_404(Approval, id=approval_id, group__in=memberships(user).values("group"))
+        approvals.decide(approval, user, allow=read(DecisionSerializer, request)["decision"] == "once")
+        return Response(ApprovalSerializer(approval).data)
+
+
+urlpatterns = [
+    path("groups/<id:group_id>/runs", Runs.as_view()),
+    path("runs/<id:run_id>", OneRun.as_view()),
+    path("runs/<id:run_id>/stop", Stop.as_view()),
+    path("runs/<id:run_id>/retry", Retry.as_view()),
+    path("runs/<id:run_id>/steps", Steps.as_view()),
+    path("runs/<id:run_id>/approvals", Approvals.as_view()),
+    path("approvals/<id:approval_id>/decision", Decision.as_view()),
+]

@@ -1,0 +1,91 @@
+"""Takes a machine's reports in order, on one thread.
+
+Streamed text goes to the sockets at once and to the database twice a second, in one transaction for all runs.
+"""
+
+import logging
+import queue
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.db import OperationalError
+
+from gonggong.protocol.reports import Ended, Report, RunReport, Text
+from gonggong.runs.models import LIVE, Run
+from gonggong.runs.reports import apply_report, apply_run_reports
+from gonggong.system import broadcast
+from gonggong.system.db import writing
+
+STORE_TEXT_SECONDS = 0.5
+logger = logging.getLogger(__name__)
+
+
+class ReportInbox:
+    def __init__(self, machine_id: str) -> None:
+        self._machine_id = machine_id
+        self._reports: queue.SimpleQueue[Report | None] = queue.SimpleQueue()
+        self._unstored: defaultdict[str, list[RunReport]] = defaultdict(list)
+        self._store_by = 0.0
+        self._groups: dict[str, str] = {}  # of the runs that are streaming
+        self._thread = threading.Thread(target=self._work, name="reports", daemon=True)
+        self._thread.start()
+
+    def put(self, report: Report) -> None:
+        self._reports.put(report)
+
+    def close(self) -> None:
+        self._reports.put(None)
+        self._thread.join(timeout=10)
+
+    def _work(self) -> None:
+        while True:
+            with suppress(queue.Empty):
+                wait = max(0, self._store_by - time.monotonic()) if self._unstored else None
+                if (report := self._reports.get(timeout=wait)) is None:
+                    return _persist(self._store_text)
+                _persist(self._take, report)
+            if self._unstored and time.monotonic() >= self._store_by:
+                _persist(self._store_text)
+
+    def _take(self, report: Report) -> None:
+        if not isinstance(report, RunReport):
+            apply_report(self._machine_id, report)
+        elif isinstance(report.event, Text):
+            self._stream(report, report.event)
+        else:
+            apply_run_reports(self._machine_id, [*self._unstored.get(report.run, []), report])
+            self._unstored.pop(report.run, None)
+            if isinstance(report.event, Ended):
+                self._groups.pop(report.run, None)
+
+    def _stream(self, report: RunReport, text: Text) -> None:
+        if report.run not in self._groups:
+            live = Run.objects.filter(id=report.run, state__in=LIVE, bot__machine_id=self._machine_id)
+            self._groups.update(live.values_list("id", "group_id"))
+        if group := self._groups.get(report.run):
+            broadcast.passing("run.text", {"run": report.run, **text.model_dump(exclude={"type"})}, group=group)
+        if not self._unstored:
+            self._store_by = time.monotonic() + STORE_TEXT_SECONDS
+        self._unstored[report.run].append(report)
+
+    def _store_text(self) -> None:
+        self._store_by = time.monotonic() + STORE_TEXT_SECONDS
+        with writing():
+            for run in sorted(self._unstored, key=lambda run: self._groups.get(run, "")):
+                apply_run_reports(self._machine_id, self._unstored[run])
+        self._unstored.clear()
+
+
+def _persist(step: Callable[..., None], *args: Report) -> None:
+    """A locked database or a full disk delays an answer, and must not lose it."""
+    while True:
+        try:
+            return step(*args)
+        except OperationalError as error:
+            logger.error("Cannot store a report (%s). Trying again.", error)
+            time.sleep(1)
+        except Exception:
+            return logger.exception("A report could not be applied")

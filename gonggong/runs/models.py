@@ -1,0 +1,109 @@
+from django.db import models
+
+from gonggong.accounts.models import User
+from gonggong.bots.models import Bot, Seat
+from gonggong.groups.models import Group, Message
+from gonggong.system.models import Record
+
+
+class RunState(models.TextChoices):
+    QUEUED = "queued"
+    WAITING_MACHINE = "waiting_machine"
+    RUNNING = "running"
+    WAITING_APPROVAL = "waiting_approval"
+    WAITING_ANSWER = "waiting_answer"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    STOPPED = "stopped"
+    VOIDED = "voided"
+    REFUSED = "refused"
+
+
+WAITING = ["queued", "waiting_machine"]
+LIVE = ["running", "waiting_approval", "waiting_answer"]
+ACTIVE = WAITING + LIVE
+
+
+class Run(Record):
+    """One turn of one seat, for one requester."""
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="runs", db_index=False)
+    seat = models.ForeignKey(Seat, models.PROTECT, related_name="runs", db_index=False)
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="runs", db_index=False)
+    requester = models.ForeignKey(User, models.PROTECT)
+    trigger = models.ForeignKey(Message, models.PROTECT, related_name="triggered")
+    card = models.OneToOneField(Message, models.PROTECT, related_name="run")
+    retry_of = models.OneToOneField("self", models.PROTECT, null=True, related_name="retried_as")
+    request = models.TextField()
+    hop = models.PositiveSmallIntegerField(default=0)
+
+    state = models.CharField(max_length=16, choices=RunState, default=RunState.QUEUED, db_index=True)
+    stopping = models.BooleanField(default=False)
+    reason = models.JSONField(null=True)
+    started_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    last_report = models.PositiveIntegerField(default=0)
+    reply = models.TextField(blank=True)
+    reply_part = models.PositiveIntegerField(default=0)
+    step = models.JSONField(null=True)  # the current step's key, kind and title
+    plan = models.JSONField(default=list)
+    notices = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["seat"], condition=models.Q(state__in=LIVE), name="one_live_run_a_seat")
+        ]
+        indexes = [
+            models.Index(fields=["group", "id"], name="runs_of_group"),
+            models.Index(fields=["group", "state"], name="active_in_group"),
+            models.Index(fields=["seat", "state"], name="active_on_seat"),
+            models.Index(fields=["bot", "state"], name="active_for_bot"),
+        ]
+
+
+class Step(Record):
+    class Status(models.TextChoices):
+        RUNNING = "running"
+        COMPLETED = "completed"
+        FAILED = "failed"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="steps", db_index=False)
+    key = models.TextField()
+    number = models.PositiveIntegerField()  # of the report that opened it
+    kind = models.TextField()
+    status = models.CharField(max_length=16, choices=Status)
+    title = models.TextField(blank=True)
+    command = models.TextField(blank=True)
+    paths = models.JSONField(default=list)
+    output = models.TextField(blank=True)
+    exit_code = models.BigIntegerField(null=True)
+    changes = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "key"], name="step_once")]
+
+
+class Approval(Record):
+    class State(models.TextChoices):
+        PENDING = "pending"
+        ALLOWED = "allowed"
+        DENIED = "denied"
+        EXPIRED = "expired"
+        WITHDRAWN = "withdrawn"
+
+    group = models.ForeignKey(Group, models.CASCADE, db_index=False)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="approvals", db_index=False)
+    key = models.TextField()
+    number = models.PositiveIntegerField()  # short, so that people can type it
+    state = models.CharField(max_length=16, choices=State, default=State.PENDING)
+    kind = models.TextField()
+    title = models.TextField(blank=True)
+    preview = models.TextField(blank=True)
+    decided_by = models.ForeignKey(User, models.PROTECT, null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "key"], name="asked_once"),
+            models.UniqueConstraint(fields=["group", "number"], name="approval_number"),
+        ]

@@ -1,0 +1,103 @@
+"""Turns a machine's reports into rows and events."""
+
+from gonggong.bots import machines
+from gonggong.bots.actions import change_seat
+from gonggong.bots.models import Machine, PendingOrder, Seat, Workspace
+from gonggong.bots.workspaces import apply_workspace_report, change_workspace, order_preparation
+from gonggong.groups.log import writing_group
+from gonggong.protocol import reports
+from gonggong.protocol.base import Reason
+from gonggong.protocol.orders import StopRun
+from gonggong.runs import approvals, queue
+from gonggong.runs.actions import change_run, end_run
+from gonggong.runs.models import LIVE, Run, RunState
+from gonggong.runs.serializers import render_step
+from gonggong.system import broadcast
+from gonggong.system.db import writing
+
+
+def apply_report(machine_id: str, report: reports.Report) -> None:
+    match report:
+        case reports.RunReport():
+            apply_run_reports(machine_id, [report])
+        case reports.Inventory():
+            machines.record_inventory(Machine.objects.get(id=machine_id), report)
+        case reports.WorkspaceReport():
+            seat = apply_workspace_report(machine_id, report)
+            if seat and report.state != "preparing":
+                with writing_group(seat.group_id):
+                    queue.announce_places(seat.id)
+                    queue.advance(seat.bot_id)
+
+
+def apply_run_reports(machine_id: str, batch: list[reports.RunReport]) -> None:
+    """Reports of one run, in order. Applying one twice changes nothing."""
+    runs = Run.objects.filter(id=batch[0].run, bot__machine_id=machine_id)
+    if not (group_id := runs.values_list("group_id", flat=True).first()):
+        return
+    with writing_group(group_id):
+        run = runs.get()
+        for report in batch:
+            if report.number <= run.last_report:
+                continue
+            run.last_report = report.number
+            if run.state in LIVE:
+                _apply(run, report)
+            elif not isinstance(report.event, reports.Ended):
+                machines.send_order(machine_id, StopRun(run=run.id))
+        run.save(update_fields=["last_report", "reply", "reply_part"])
+
+
+def _apply(run: Run, report: reports.RunReport) -> None:
+    match event := report.event:
+        case reports.Text():
+            run.reply, run.reply_part = run.reply[: event.offset] + event.text, event.part
+        case reports.StepChanged():
+            _record_step(run, report.number, event.step)
+        case reports.PlanChanged():
+            change_run(run, plan=[entry.model_dump() for entry in event.entries])
+        case reports.Noticed():
+            change_run(run, notices=[*run.notices, event.notice.model_dump()])
+        case reports.SessionOpened():
+            Seat.objects.filter(id=run.seat_id).update(session=event.session)
+        case reports.ContextUsed():
+            if run.seat.context != (context := {"used": event.used, "size": event.size}):
+                change_seat(run.seat, context=context)
+        case reports.PermissionAsked() if not run.stopping:
+            approvals.ask(run, event)
+            approvals.show_whether_waiting(run)
+        case reports.PermissionWithdrawn():
+            approvals.withdraw(run, event.key)
+            approvals.show_whether_waiting(run)
+        case reports.Ended():
+            if event.reason and event.reason.code == "workspace_missing":
+                change_workspace(run.seat, state=Workspace.State.FAILED, reason=event.reason.model_dump())
+            elif event.branch:
+                change_workspace(run.seat, branch=event.branch)
+            end_run(run, event.state, event.reason)
+
+
+def _record_step(run: Run, number: int, step: reports.Step) -> None:
+    fields = step.model_dump()
+    row, _ = run.steps.update_or_create(key=step.key, defaults=fields, create_defaults=fields | {"number": number})
+    broadcast.passing("run.step", render_step(row), group=run.group_id)
+    if step.status == "running":
+        current = {"key": step.key, "kind": step.kind, "title": step.title}
+    else:
+        current = None if run.step and run.step["key"] == step.key else run.step
+    if current != run.step:
+        change_run(run, step=current)
+
+
+def machine_restarted(machine_id: str) -> None:
+    """Nothing of what it was doing goes on. Its runs fail rather than start again, since agents have side effects."""
+    with writing():
+        PendingOrder.objects.filter(machine_id=machine_id).delete()
+        for run in Run.objects.filter(state__in=LIVE, bot__machine_id=machine_id).order_by("group_id"):
+            with writing_group(run.group_id):
+                if run.stopping:
+                    end_run(run, RunState.STOPPED)
+                else:
+                    end_run(run, RunState.FAILED, Reason(code="interrupted"))
+        for workspace in Workspace.objects.filter(state=Workspace.State.PREPARING, seat__bot__machine_id=machine_id):
+            order_preparation(machine_id, workspace)

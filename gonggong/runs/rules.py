@@ -1,0 +1,37 @@
+"""Whether a bot will work for someone. Asked when a run is requested, and again when its turn comes."""
+
+from gonggong.accounts.models import User
+from gonggong.bots.models import Bot, Machine, Seat, Workspace
+from gonggong.protocol.base import Reason
+
+
+def objection(seat: Seat, requester: User) -> Reason | None:
+    bot = seat.bot
+    if code := _not_allowed(bot, requester) or _not_ready(seat):
+        return Reason(code=code, params={"bot": seat.member.name, "owner": bot.owner.username})
+    return None
+
+
+def _not_allowed(bot: Bot, requester: User) -> str | None:
+    if requester.id == bot.owner_id:
+        return None
+    if bot.trigger_scope == Bot.TriggerScope.OWNER:
+        return "owner_only"
+    if bot.trigger_scope == Bot.TriggerScope.LIST and not bot.trigger_list.contains(requester):
+        return "not_on_list"
+    return None
+
+
+def _not_ready(seat: Seat) -> str | None:
+    bot = seat.bot
+    if not bot.machine:
+        return "bot_unbound"
+    if not bot.owner.is_active:
+        return "owner_disabled"
+    if bot.machine.kind == Machine.Kind.HOSTED and not bot.owner.may_host:
+        return "hosting_withdrawn"
+    if not seat.workspace:
+        return "no_workspace"
+    if seat.workspace.state == Workspace.State.FAILED:
+        return "workspace_failed"
+    return None

@@ -1,0 +1,96 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from gonggong.runs import queue
+from gonggong.runs.models import WAITING, Approval, Run, Step
+from gonggong.system.http import ReasonCode, ReasonText, Shape
+from gonggong.system.language import say_reason
+
+PLAN_STATUSES = ["pending", "in_progress", "completed"]
+
+
+class CurrentStepSerializer(Shape):
+    kind = serializers.CharField()
+    title = serializers.CharField()
+
+
+class PlanEntrySerializer(Shape):
+    text = serializers.CharField()
+    status = serializers.ChoiceField(PLAN_STATUSES)
+
+
+class NoticeSerializer(Shape):
+    code = serializers.CharField()
+    text = serializers.SerializerMethodField()
+
+    def get_text(self, notice: dict[str, Any]) -> str:
+        return say_reason(notice)
+
+
+class RunSerializer(serializers.ModelSerializer[Run]):
+    owner = serializers.CharField(source="bot.owner_id", read_only=True)
+    reason = ReasonCode()
+    reason_text = ReasonText(source="reason")
+    notices = NoticeSerializer(many=True, read_only=True)
+    step = CurrentStepSerializer(read_only=True, allow_null=True)
+    plan = PlanEntrySerializer(many=True, read_only=True)
+    position = serializers.IntegerField(source="place.position", read_only=True, allow_null=True)
+    waiting_for = serializers.ChoiceField(
+        ["seat", "bot", "workspace"], source="place.waiting_for", read_only=True, allow_null=True
+    )
+    retried_as = serializers.CharField(source="retried_as.id", read_only=True, allow_null=True)
+
+    class Meta:
+        model = Run
+        fields = read_only_fields = [
+            *["id", "group", "bot", "owner", "requester", "trigger", "card", "hop", "retry_of", "retried_as"],
+            *["state", "stopping", "reason", "reason_text", "position", "waiting_for"],
+            *["reply", "reply_part", "step", "plan", "notices", "created_at", "started_at", "ended_at"],
+        ]
+
+    def to_representation(self, run: Run) -> dict[str, Any]:
+        if run.state in WAITING:
+            places = self.context.setdefault("places", {})  # a list asks once for each bot
+            if run.bot_id not in places:
+                places[run.bot_id] = queue.places(run.bot_id)
+            # It may have started since it was read; it was then first in line.
+            run.place = places[run.bot_id].get(run.id, queue.Place(1, None))  # type: ignore[attr-defined]
+        return super().to_representation(run)
+
+
+def runs_to_render() -> QuerySet[Run]:
+    return Run.objects.select_related("bot", "retried_as")
+
+
+class ChangeSerializer(Shape):
+    path = serializers.CharField()
+    patch = serializers.CharField()
+
+
+class StepSerializer(serializers.ModelSerializer[Step]):
+    paths = serializers.ListField(child=serializers.CharField(), read_only=True)
+    changes = ChangeSerializer(many=True, read_only=True)
+
+    class Meta:
+        model = Step
+        fields = read_only_fields = [
+            *["id", "run", "number", "kind", "status", "title", "command", "paths", "output", "exit_code", "changes"],
+            "created_at",
+        ]
+
+
+render_step = StepSerializer().to_representation  # building a serializer's fields costs more than using them
+
+
+class ApprovalSerializer(serializers.ModelSerializer[Approval]):
+    class Meta:
+        model = Approval
+        fields = read_only_fields = [
+            *["id", "group", "run", "state", "number", "kind", "title", "preview", "decided_by", "created_at"]
+        ]
+
+
+class DecisionSerializer(Shape):
+    decision = serializers.ChoiceField(["once", "deny"])

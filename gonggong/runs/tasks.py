@@ -1,0 +1,23 @@
+"""Celery tasks. None waits for an agent or a person, and each may be run twice."""
+
+from celery import shared_task
+
+from gonggong.bots import machines
+from gonggong.bots.models import PendingOrder
+from gonggong.runs import queue
+from gonggong.runs.actions import start_run
+from gonggong.runs.models import WAITING, Run
+
+
+@shared_task(name="execute_run")
+def execute_run(run_id: str) -> None:
+    start_run(run_id)
+
+
+@shared_task(name="sweep")
+def sweep() -> None:
+    """The broker only wakes: whatever it lost is found again in the rows."""
+    for machine_id in set(PendingOrder.objects.values_list("machine_id", flat=True)):
+        machines.deliver_orders(machine_id)
+    for bot_id in set(Run.objects.filter(state__in=WAITING).values_list("bot_id", flat=True)):
+        queue.advance(bot_id)

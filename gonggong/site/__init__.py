@@ -1,0 +1,1 @@
+"""Puts the apps together as a server."""

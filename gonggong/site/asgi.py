@@ -1,0 +1,42 @@
+"""The ASGI application: the web bundle's files, the event socket, and Django for the rest."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from channels.routing import ProtocolTypeRouter
+from django.conf import settings
+from django.core.handlers.asgi import ASGIHandler
+from django.core.handlers.base import BaseHandler
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from servestatic import ServeStaticASGI
+
+from gonggong.chat.socket import events_socket
+
+
+class PooledHandler(ASGIHandler):
+    """Runs middleware and view together on a pooled thread.
+
+    Django's own handler crosses threads for every middleware, and opens a database connection for every request.
+    """
+
+    def __init__(self) -> None:
+        BaseHandler.__init__(self)
+        self.load_middleware(is_async=False)
+        self._threads = ThreadPoolExecutor(8, "http")
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, self.get_response, request)
+
+
+async def sockets(scope: dict[str, Any], receive: Any, send: Any) -> None:
+    if scope["path"] == "/api/v1/events":
+        await events_socket(scope, receive, send)
+    else:
+        await send({"type": "websocket.close"})
+
+
+files = ServeStaticASGI(PooledHandler(), root=settings.WEB_BUNDLE, immutable_file_test=r"^/assets/")
+files.files.pop("/index.html", None)  # `page` serves it, with its security headers
+application = ProtocolTypeRouter({"http": files, "websocket": sockets})

@@ -1,0 +1,28 @@
+"""The web page. It does its own routing, so every path outside the API gets the same document."""
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
+
+CONTENT_SECURITY_POLICY = "; ".join(
+    [
+        "default-src 'self'",
+        "style-src 'self' 'unsafe-inline'",
+        "img-src 'self' data: blob: https: http:",  # a remote image is loaded only once its reader asks
+        "object-src 'none'",
+        "base-uri 'none'",
+        "form-action 'self'",
+        "frame-ancestors 'none'",
+    ]
+)
+
+
+@csrf_exempt
+@require_safe
+def page(request: HttpRequest) -> HttpResponse:
+    index = settings.WEB_BUNDLE / "index.html"
+    if not index.exists():
+        return HttpResponse("The web page is not built. Run `make install`.", "text/plain", status=503)
+    headers = {"Content-Security-Policy": CONTENT_SECURITY_POLICY, "Cache-Control": "no-cache"}
+    return HttpResponse(index.read_bytes(), headers=headers)

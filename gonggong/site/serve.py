@@ -1,0 +1,61 @@
+"""One process: daphne on the main thread, beside a Celery worker and the hosted machine."""
+
+import ipaddress
+import socket
+from typing import Any
+from urllib.parse import urlencode
+
+import click
+import psutil
+from daphne.endpoints import build_endpoint_description_strings
+from daphne.server import Server
+from django.conf import settings
+from django.core.management import call_command
+
+from gonggong.accounts.actions import setup_token
+from gonggong.runs.hosted import HostedMachine
+from gonggong.site.asgi import application
+from gonggong.site.worker import start_worker
+
+
+class WebServer(Server):  # type: ignore[misc]
+    failure = ""
+
+    def listen_error(self, failure: Any) -> None:
+        self.failure = failure.getErrorMessage()
+        self.stop()
+
+
+def run_server(host: str, port: int) -> None:
+    call_command("migrate", verbosity=0)
+    call_command("clearsessions")
+    machine = HostedMachine(settings.DATA)
+
+    def listening() -> None:
+        start_worker()
+        _announce(host, server.listening_addresses[0][1])
+
+    (endpoint,) = build_endpoint_description_strings(host=host, port=port)
+    server = WebServer(application, [f"{endpoint}:backlog=1024"], ready_callable=listening, server_name="gonggong")
+    machine.start()
+    try:
+        server.run()
+    finally:
+        machine.close()
+    if server.failure:
+        raise click.ClickException(f"{server.failure} Choose another --host or --port.")
+
+
+def _announce(host: str, port: int) -> None:
+    everywhere = host in ("0.0.0.0", "::")
+    name = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
+    click.echo(f"gonggong is running at http://{name}:{port}, with its data in {settings.DATA}")
+    for address in _network_addresses() if everywhere else []:
+        click.echo(f"Colleagues on your network can open http://{address}:{port}")
+    if token := setup_token():
+        click.echo(f"\nOpen this link to set it up:\n\n    http://{name}:{port}/setup?{urlencode({'token': token})}\n")
+
+
+def _network_addresses() -> list[str]:
+    found = [entry for entries in psutil.net_if_addrs().values() for entry in entries if entry.family == socket.AF_INET]
+    return [entry.address for entry in found if not ipaddress.ip_address(entry.address).is_loopback]

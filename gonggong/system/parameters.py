@@ -1,0 +1,36 @@
+"""Numbers that an admin can tune. A change applies at once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from gonggong.system.db import writing
+from gonggong.system.models import ParameterValue
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    default: int
+    minimum: int
+    maximum: int
+
+
+PARAMETERS = [
+    Parameter("messages_per_minute", 120, 1, 100_000),
+    Parameter("background_messages", 20, 0, 200),
+    Parameter("queue_size", 32, 1, 200),
+    Parameter("agent_idle_seconds", 600, 1, 86_400),
+    Parameter("stall_seconds", 600, 1, 86_400),
+    Parameter("command_stall_seconds", 3600, 1, 86_400),
+]
+
+
+def parameters() -> dict[str, int]:
+    chosen = dict(ParameterValue.objects.values_list("name", "value"))
+    return {parameter.name: chosen.get(parameter.name, parameter.default) for parameter in PARAMETERS}
+
+
+def set_parameters(values: Mapping[str, int]) -> None:
+    with writing():
+        for name, value in values.items():
+            ParameterValue.objects.update_or_create(name=name, defaults={"value": value})

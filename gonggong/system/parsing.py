@@ -1,0 +1,49 @@
+"""JSON from outside, checked once so that nothing further in meets text that cannot be stored."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import IO, Any
+
+from rest_framework.parsers import BaseParser
+
+from gonggong.system.errors import Refusal
+
+MAX_BODY = 1024 * 1024
+MAX_DEPTH = 16
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def parse_object(raw: bytes | str) -> dict[str, Any]:
+    try:
+        value = json.loads(raw)
+    except RecursionError:
+        raise Refusal(400, "json_too_deep", limit=MAX_DEPTH) from None
+    except ValueError:
+        raise Refusal(400, "invalid_json") from None
+    _check(value, MAX_DEPTH)
+    if not isinstance(value, dict):
+        raise Refusal(400, "invalid_json")
+    return value
+
+
+def _check(value: Any, room: int) -> None:
+    if isinstance(value, str) and UNSTORABLE.search(value):
+        raise Refusal(400, "invalid_text")
+    if isinstance(value, dict | list):
+        if not room:
+            raise Refusal(400, "json_too_deep", limit=MAX_DEPTH)
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check(item, room - 1)
+
+
+class ObjectParser(BaseParser):
+    media_type = "application/json"
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> dict[str, Any]:
+        raw = stream.read(MAX_BODY + 1)
+        if len(raw) > MAX_BODY:
+            raise Refusal(413, "body_too_large", limit=MAX_BODY)
+        return parse_object(raw)

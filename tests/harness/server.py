@@ -1,0 +1,109 @@
+"""A real `gonggong serve` process, with a scratch HOME and an empty environment.
+
+with Server(tmp_path) as server:
+    admin = server.set_up()
+    group = admin.create_group()
+    admin.add_bot(group, "dev")
+    run = admin.finish(admin.ask(group, "@dev [[say hello]]"))
+"""
+
+import json
+import os
+import re
+import secrets
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.harness.client import PASSWORD, Client
+from tests.harness.waiting import eventually
+
+SETUP_TOKEN = "sample-setup-token"
+MOCK_AGENT = Path(__file__).with_name("mock_agent.py")
+
+
+class Server:
+    """`env` adds to its environment. Its machine.toml starts with the agent `mock`."""
+
+    def __init__(self, folder, *, host="127.0.0.1", env=None, program=(sys.executable, "-m", "gonggong")):
+        self.folder = Path(folder)
+        self.data, self.home, self.log = self.folder / "data", self.folder / "home", self.folder / "server.log"
+        self.host, self.port, self.program = host, 0, program
+        self.process = self.admin = None
+        self.env = {
+            "PATH": os.pathsep.join([str(Path(shutil.which("git")).parent), os.defpath]),
+            "HOME": str(self.home),
+            "LANG": "C.UTF-8",
+            "GONGGONG_SETUP_TOKEN": SETUP_TOKEN,
+            **(env or {}),
+        }
+        self.home.mkdir(parents=True, exist_ok=True)
+        self.data.mkdir(exist_ok=True)
+        self.add_mock_agent("mock")
+
+    def add_mock_agent(self, name, quirks=""):
+        self.sessions = self.folder / "mock-sessions"
+        self.sessions.mkdir(exist_ok=True)
+        with (self.data / "machine.toml").open("a") as file:
+            print(f"\n[agents.{name}]\ncommand = {json.dumps([sys.executable, str(MOCK_AGENT)])}", file=file)
+            print(f'env = {{ MOCK_AGENT_HOME = "{self.sessions}", MOCK_AGENT_QUIRKS = "{quirks}" }}', file=file)
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def command(self):
+        return [*self.program, "serve", "--host", self.host, "--port", str(self.port), "--data", str(self.data)]
+
+    def start(self):
+        """A restart keeps the port."""
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                self.command, env=self.env, cwd=self.home, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+        def announced():
+            assert self.process.poll() is None, self.log.read_text()
+            return re.search(r"running at http://\S+:(\d+)", self.log.read_text())
+
+        self.port = int(eventually(announced, timeout=120)[1])
+        return self
+
+    def stop(self, sig=signal.SIGTERM):
+        self.process.send_signal(sig)
+        try:
+            return self.process.wait(60)
+        finally:
+            self.process.kill()
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        self.stop()
+        print(self.log.read_text())  # pytest shows it when a test fails
+
+    def client(self, token=None):
+        return Client(self.url, token)
+
+    def set_up(self, username="admin"):
+        self.client().post("/setup", token=SETUP_TOKEN, username=username, password=PASSWORD)
+        self.admin = self.client().sign_in(username)
+        return self.admin
+
+    def person(self, username=None, *, can_host=True):
+        """A new member, signed in with a token."""
+        username = username or f"user-{secrets.token_hex(4)}"
+        user = self.admin.post("/users", username=username, password=PASSWORD)
+        self.admin.patch(f"/users/{user['id']}", can_host=can_host)
+        return self.client().sign_in(username)
