@@ -1,0 +1,67 @@
+PYTHON ?= python3
+HOST ?= 127.0.0.1
+PORT ?= 8000
+BIN := .venv/bin
+# The one on your PATH, or a private copy.
+UV ?= $(or $(shell command -v uv),.cache/uv/bin/uv)
+NPM := npm --prefix frontend
+BUNDLE := gonggong/site/web/index.html
+MANAGE := GONGGONG_DATA=.cache/data $(BIN)/python manage.py
+
+.PHONY: run install prerequisites test test-browser test-agents bench lint format schema wheel
+
+run: install
+	@exec $(BIN)/gonggong serve --host "$(HOST)" --port "$(PORT)" $(if $(DATA),--data "$(DATA)")
+
+install: .venv/.installed $(BUNDLE)
+
+prerequisites:
+	@PYTHON="$(PYTHON)" scripts/check-prerequisites
+
+.cache/uv/bin/uv: | prerequisites
+	$(PYTHON) -m venv .cache/uv
+	.cache/uv/bin/python -m pip install --quiet --disable-pip-version-check uv
+
+# uv is given the interpreter's own path, since it cannot see through a pyenv shim.
+.venv/.installed: pyproject.toml uv.lock | prerequisites $(UV)
+	$(UV) sync --frozen --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+	@mkdir -p .cache/data/server && touch $@
+
+frontend/node_modules/.package-lock.json: frontend/package-lock.json | prerequisites
+	$(NPM) ci --include=dev --no-audit --no-fund
+
+$(BUNDLE): frontend/node_modules/.package-lock.json $(shell find frontend -name node_modules -prune -o -type f -print)
+	$(NPM) run build
+
+test: install
+	$(NPM) test
+	UV="$(abspath $(UV))" $(BIN)/pytest -n 3 --dist loadfile --ignore tests/browser --ignore tests/agents $(ARGS)
+
+test-browser: install
+	$(BIN)/pytest tests/browser $(ARGS)
+
+test-agents: install
+	scripts/test-agents $(ARGS)
+
+bench: install
+	$(BIN)/python -m benchmarks.first_text
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	GONGGONG_DATA=.cache/data $(BIN)/mypy
+	$(BIN)/lint-imports
+	$(MANAGE) makemigrations --check --dry-run
+	$(NPM) run lint
+
+format: install
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+	cd frontend && npx biome check --write
+
+schema: .venv/.installed frontend/node_modules/.package-lock.json
+	$(MANAGE) spectacular --format openapi-json --fail-on-warn --file frontend/openapi.json
+	$(NPM) run types
+
+wheel: | prerequisites $(UV)
+	$(UV) build --wheel
