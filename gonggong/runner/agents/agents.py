@@ -157,7 +157,8 @@ class Agents:
                 path.write_text(content)
         env |= {"NO_BROWSER": "1"} | {variable: value for variable, value in recipe.env.items() if value} | entry.env
         mode = listing.mode if entry.mode is None else entry.mode
-        return Launch(entry.label or listing.label, command if entry.command else command + recipe.arguments, env, mode)
+        command = command if entry.command else command + recipe.arguments
+        return Launch(entry.label or listing.label, command, env, mode, recipe.model)
 
 
 def _is_ours(name: str) -> bool:

@@ -37,7 +37,7 @@ class Listing:
     compiled: bool = False  # an install script puts a binary in place of the program, which then needs no Node
     binary: str = ""  # a pattern for its platform package, which npm treats as optional and drops without a word
     mode: str
-    apis: tuple[Api, ...]  # best first
+    apis: tuple[Api, ...]
     recipe: Callable[[recipes.Wish], recipes.Recipe]
     keys: tuple[str, ...]  # variables that sign it in
     variables: tuple[str, ...]  # its other variables
@@ -54,7 +54,7 @@ _LISTINGS = (
         node=20,
         compiled=True,
         mode="build",
-        apis=("responses", "chat", "messages", "gemini"),
+        apis=("chat", "responses", "messages", "gemini"),
         recipe=recipes.opencode,
         keys=("OPENCODE_API_KEY", "DEEPSEEK_API_KEY", "DASHSCOPE_API_KEY", "OPENROUTER_API_KEY"),
         variables=("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),

@@ -12,6 +12,7 @@ from typing import Any
 
 import tomlkit
 from filelock import FileLock
+from tomlkit.items import InlineTable
 
 from gonggong.protocol.base import Problem
 from gonggong.runner.agents import providers
@@ -101,6 +102,9 @@ class MachineFile:
             raise Problem("machine_toml_encoding", file=file, line=str(line)) from None
         except tomllib.TOMLDecodeError as error:
             raise _syntax_problem(file, text, str(error)) from None
+        except RecursionError:
+            line = 1 + max(enumerate(text.split("\n")), key=lambda pair: pair[1].count("[") + pair[1].count("{"))[0]
+            raise Problem("machine_toml", file=file, line=str(line), detail="Nested too deeply") from None
         except _Mistake as mistake:
             where = {"file": file, "line": str(line_of(text, mistake.path)), "name": mistake.path[-1][:64]}
             raise Problem(mistake.code, **where, **mistake.params) from None
@@ -196,12 +200,14 @@ def _with_account(text: str, name: str, account: Account) -> str:
     elif account.api in ("chat", "responses") and address.count("/") == 2:
         address += "/chat/completions" if account.api == "chat" else "/responses"  # a bare host would gain /v1
     values = (provider.name, account.key, address, "" if account.model == provider.model else account.model)
+    settings = {key: value for key, value in zip(_ACCOUNT_KEYS, values, strict=True) if value}
     document = tomlkit.parse(text)
-    agents = document.setdefault("agents", tomlkit.table(is_super_table=True))
+    agents = document.get("agents", {})
+    if name not in agents and not isinstance(agents, InlineTable):
+        # Appended as text: tomlkit misplaces a new table among dotted keys.
+        return f"{text.rstrip()}\n\n{tomlkit.dumps({'agents': {name: settings}})}".lstrip()
     table = agents.setdefault(name, {})
-    for key, value in zip(_ACCOUNT_KEYS, values, strict=True):
-        if value:
-            table[key] = value
-        else:
-            table.pop(key, None)
+    for key in (table.keys() & _ACCOUNT_KEYS) - settings.keys():
+        del table[key]
+    table.update(settings)
     return tomlkit.dumps(document)

@@ -23,7 +23,7 @@ _VERSION = re.compile(r"/v1(beta)?$")
 class Provider:
     name: str
     label: str
-    addresses: dict[Api, str]  # empty where the person gives the address
+    addresses: dict[Api, str]  # best first; empty where the person gives the address
     model: str = ""
 
     def info(self) -> ProviderInfo:
@@ -31,7 +31,7 @@ class Provider:
         return ProviderInfo(name=self.name, label=self.label, base_url=address, model=self.model)
 
     def api_among(self, apis: Sequence[Api]) -> Api | None:
-        return next((api for api in apis if api in self.addresses), None)
+        return next((api for api in self.addresses if api in apis), None)
 
 
 def _dashscope(host: str) -> dict[Api, str]:
@@ -54,7 +54,7 @@ PROVIDERS = {
             "qwen-intl", "Qwen (DashScope, international)", _dashscope("dashscope-intl.aliyuncs.com"), "qwen3.7-plus"
         ),
         Provider("anthropic", "Anthropic", {"messages": "https://api.anthropic.com"}, "claude-sonnet-5-5"),
-        Provider("openai", "OpenAI", {"responses": _OPENAI, "chat": _OPENAI}, "gpt-5.5"),
+        Provider("openai", "OpenAI", {"responses": _OPENAI, "chat": _OPENAI}, "gpt-6.1-sol"),
         Provider("gemini", "Gemini", {"gemini": "https://generativelanguage.googleapis.com"}, "gemini-3.8-flash"),
         Provider("openai-compatible", "OpenAI-compatible", {"chat": ""}),
         Provider("responses-compatible", "OpenAI-compatible (Responses API)", {"responses": ""}),

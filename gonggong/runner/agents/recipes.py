@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from gonggong.protocol.base import Problem
 from gonggong.runner.agents.providers import Account
 
 
@@ -27,6 +28,7 @@ class Recipe:
     arguments: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict, repr=False)
     files: dict[Path, str] = field(default_factory=dict)  # written when missing
+    model: str = ""  # to be chosen through the session as well
 
 
 def claude(wish: Wish) -> Recipe:
@@ -102,6 +104,7 @@ _OPENCODE_CLIENTS = {
 _OPENCODE_PERMISSIONS = {
     **dict.fromkeys(("*", "edit", "bash"), "ask"),
     **dict.fromkeys(("read", "glob", "grep", "list", "todowrite"), "allow"),
+    "task": "deny",  # a subagent's requests for permission never reach us, so it would wait for ever
 }
 
 
@@ -124,9 +127,16 @@ def opencode(wish: Wish) -> Recipe:
         config["model"] = config["small_model"] = f"{name}/{wish.model}"
         env |= {f"OPENCODE_DISABLE_{name}": "1" for name in ("MODELS_FETCH", "DEFAULT_PLUGINS")}
         env["MODEL_API_KEY"] = account.token
-    elif wish.model:
-        config["model"] = wish.model
-    return Recipe(["acp"], env | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)})
+    else:
+        if not wish.logged_in() and "OPENCODE_API_KEY" not in wish.variables:
+            # It would fall back on a free model, and send the workspace to a service that nobody chose.
+            config["disabled_providers"] = ["opencode"]
+            if not any(name.endswith(("_KEY", "_TOKEN", "_CONFIG", "_CONFIG_DIR")) for name in wish.variables):
+                raise Problem("agent_not_set_up", agent="OpenCode", name="opencode")
+        if wish.model:
+            config["model"] = wish.model
+    # A resumed conversation keeps its old model, whatever the settings say.
+    return Recipe(["acp"], env | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}, model=config.get("model", ""))
 
 
 _GEMINI_QUIET = {
