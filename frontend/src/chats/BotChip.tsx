@@ -1,0 +1,121 @@
+import clsx from "clsx";
+import { GitBranch } from "lucide-react";
+import { Popover } from "radix-ui";
+import { useTranslation } from "react-i18next";
+import { useMe } from "@/api/session";
+import type { Seat } from "@/api/types";
+import { isWaiting } from "@/live/reply";
+import { useActiveRuns } from "@/live/runs";
+import { Avatar } from "@/ui/Avatar";
+import { EditBotButton, useMemberName, useProblems, useSeatAgent, WorkspaceButton } from "./problems";
+
+const PRESENCE = { idle: "bg-good", working: "animate-pulse bg-link", offline: "bg-edge", notReady: "bg-warn" };
+
+const tokens = new Intl.NumberFormat("en", { notation: "compact" });
+
+function ContextRing({ used, size }: { used: number; size: number }) {
+  const { t } = useTranslation();
+  const percent = Math.min(100, Math.round((100 * used) / Math.max(size, 1)));
+  return (
+    <span
+      className={clsx(
+        "flex items-center gap-1 tabular-nums",
+        percent >= 90 ? "text-bad" : percent >= 70 ? "text-warn" : "text-muted",
+      )}
+    >
+      <svg
+        viewBox="0 0 16 16"
+        role="img"
+        aria-label={t("seat.context")}
+        className="size-3.5 -rotate-90"
+        fill="none"
+        strokeWidth="3"
+      >
+        <circle cx="8" cy="8" r="6" className="stroke-line" />
+        <circle cx="8" cy="8" r="6" stroke="currentColor" pathLength="100" strokeDasharray={`${percent} 100`} />
+      </svg>
+      {percent}%
+    </span>
+  );
+}
+
+function SeatDetails({ seat }: { seat: Seat }) {
+  const { t } = useTranslation();
+  const me = useMe();
+  const { machine, agent } = useSeatAgent(seat);
+  const { workspace, context } = seat;
+  const facts = [
+    [t("seat.owner"), useMemberName(seat.group, seat.owner)],
+    [t("bot.agent"), agent?.label ?? seat.agent],
+    [t("bot.model"), seat.model || agent?.model],
+    [t("bot.machine"), machine?.name],
+    [t("workspace.url"), workspace.url],
+    [t("workspace.title"), workspace.path],
+    [t("seat.branch"), workspace.branch],
+    [t("seat.context"), context && `${tokens.format(context.used)} / ${tokens.format(context.size)}`],
+  ];
+  return (
+    <>
+      <p className="flex items-center gap-2.5 font-semibold">
+        <Avatar kind="bot" name={seat.name} emoji={seat.avatar} />
+        {seat.name}
+      </p>
+      <dl className="mt-3 grid grid-cols-[auto_1fr] gap-x-4 gap-y-1.5 text-sm">
+        {facts
+          .filter(([, value]) => value)
+          .map(([label, value]) => (
+            <div key={label} className="contents">
+              <dt className="text-muted">{label}</dt>
+              <dd className="wrap-anywhere">{value}</dd>
+            </div>
+          ))}
+      </dl>
+      {seat.owner === me.id && (
+        <div className="mt-4 flex flex-wrap gap-2">
+          <WorkspaceButton seat={seat} />
+          <EditBotButton seat={seat} />
+        </div>
+      )}
+    </>
+  );
+}
+
+export function BotChip({ seat }: { seat: Seat }) {
+  const { t } = useTranslation();
+  const { machine } = useSeatAgent(seat);
+  const troubled = useProblems(seat).length > 0;
+  const working = useActiveRuns((runs) =>
+    runs.some((run) => run.group === seat.group && run.bot === seat.bot && !isWaiting(run)),
+  );
+  const presence = working ? "working" : machine?.online === false ? "offline" : troubled ? "notReady" : "idle";
+  return (
+    <Popover.Root>
+      <Popover.Trigger className="flex h-8 shrink-0 items-center gap-2 rounded-lg border pr-2.5 pl-1 text-xs -outline-offset-2 hover:bg-hover">
+        <Avatar kind="bot" name={seat.name} emoji={seat.avatar} size="small" />
+        <span className="max-w-32 truncate font-medium text-sm">{seat.name}</span>
+        <span className="flex items-center gap-1 text-muted">
+          <span className={clsx("size-1.5 rounded-full", PRESENCE[presence])} />
+          {t(`presence.${presence}`)}
+        </span>
+        {seat.workspace.branch && (
+          <span className="flex items-center gap-0.5 text-muted">
+            <GitBranch role="img" aria-label={t("seat.branch")} className="size-3" />
+            <span className="max-w-28 truncate">{seat.workspace.branch}</span>
+          </span>
+        )}
+        {seat.context && <ContextRing {...seat.context} />}
+      </Popover.Trigger>
+      <Popover.Portal>
+        <Popover.Content
+          aria-label={seat.name}
+          align="start"
+          sideOffset={6}
+          collisionPadding={8}
+          className="popup z-30 w-80 p-4"
+        >
+          <SeatDetails seat={seat} />
+        </Popover.Content>
+      </Popover.Portal>
+    </Popover.Root>
+  );
+}

@@ -1,0 +1,39 @@
+import clsx from "clsx";
+import { useMemo } from "react";
+import { useMembers } from "@/api/queries";
+import { useMe } from "@/api/session";
+import type { Group } from "@/api/types";
+import { Composer } from "@/composer/Composer";
+import { useRunGroup } from "@/live/runs";
+import { MentionContext } from "@/markdown/Markdown";
+import { Strip } from "@/runs/Strip";
+import { Workbench } from "@/runs/Workbench";
+import { Timeline } from "@/timeline/Timeline";
+import { Header } from "./Header";
+import { Banners } from "./problems";
+import { useView } from "./view";
+
+export function Chat({ group }: { group: Group }) {
+  const me = useMe();
+  const members = useMembers(group.id).data;
+  const mentionable = useMemo(
+    () => ({ names: members?.map(({ name }) => name) ?? [], me: members?.find(({ id }) => id === me.id)?.name }),
+    [members, me.id],
+  );
+  const chosen = useView((view) => view.workbench);
+  const workbench = useRunGroup(chosen) === group.id ? chosen : undefined;
+  return (
+    <MentionContext value={mentionable}>
+      <div className="relative flex min-w-0 flex-1">
+        <main className={clsx("@container flex min-w-0 flex-1 flex-col", workbench && "max-lg:invisible")}>
+          <Header group={group} />
+          <Banners group={group.id} />
+          <Timeline group={group} />
+          <Strip group={group.id} />
+          <Composer group={group} />
+        </main>
+        {workbench && <Workbench key={workbench} id={workbench} />}
+      </div>
+    </MentionContext>
+  );
+}

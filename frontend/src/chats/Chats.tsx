@@ -1,0 +1,36 @@
+import { MessageSquareOff, MessagesSquare } from "lucide-react";
+import { useTranslation } from "react-i18next";
+import { Link } from "wouter";
+import { useGroups } from "@/api/queries";
+import { Empty, Loaded, Loading } from "@/ui/States";
+import { Chat } from "./Chat";
+import { ChatList } from "./ChatList";
+
+export function Chats({ id }: { id?: string }) {
+  const { t } = useTranslation();
+  const groups = useGroups();
+  const group = groups.data?.find((candidate) => candidate.id === id);
+  const missing = (
+    <Empty icon={MessageSquareOff} title={t("chats.missing")} text={t("chats.missingText")}>
+      <Link to="/chats" className="text-link underline underline-offset-2">
+        {t("chats.back")}
+      </Link>
+    </Empty>
+  );
+  return (
+    <div className="flex min-h-0 min-w-0 flex-1">
+      <ChatList current={id} />
+      {group ? (
+        <Chat key={group.id} group={group} />
+      ) : id ? (
+        <main className="flex flex-1">
+          <Loaded query={groups}>{() => (groups.isFetching ? <Loading /> : missing)}</Loaded>
+        </main>
+      ) : (
+        <main className="flex flex-1 max-md:hidden">
+          <Empty icon={MessagesSquare} title={t("chats.pick")} text={t("entry.tagline")} />
+        </main>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,150 @@
+import { FolderGit2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { refresh } from "@/api/cache";
+import { api } from "@/api/client";
+import { useBots, useMachines, useMembers, useSeats } from "@/api/queries";
+import { useMe } from "@/api/session";
+import type { Seat } from "@/api/types";
+import { BotDialog } from "@/bots/BotDialog";
+import { InstallButton, SetUpButton } from "@/bots/Credentials";
+import { ActionButton } from "@/ui/Action";
+import { Button } from "@/ui/Button";
+import { openDialog } from "@/ui/Dialog";
+import { Note, type Tone } from "@/ui/Note";
+import { WorkspaceDialog } from "./Workspace";
+
+/** Something that keeps a bot from working. Whoever can fix it gets `fix`; others are told whom to `ask`. */
+interface Problem {
+  tone: Tone;
+  text: string;
+  fix?: ReactNode;
+  ask?: string;
+}
+
+export function useMemberName(group: string, id: string | null | undefined): string {
+  const { t } = useTranslation();
+  return useMembers(group).data?.find((member) => member.id === id)?.name ?? t("common.formerMember");
+}
+
+export function useSeatAgent(seat: Seat) {
+  const machine = useMachines().data?.find(({ id }) => id === seat.machine);
+  return { machine, agent: machine?.agents.find(({ name }) => name === seat.agent) };
+}
+
+export function WorkspaceButton({ seat }: { seat: Seat }) {
+  const { t } = useTranslation();
+  return (
+    <Button small icon={FolderGit2} onClick={() => openDialog(<WorkspaceDialog seat={seat} />)}>
+      {t(seat.workspace.state === "none" ? "workspace.set" : "workspace.change")}
+    </Button>
+  );
+}
+
+/** Nothing, unless the bot is the reader's own. */
+export function EditBotButton({ seat }: { seat: Seat }) {
+  const { t } = useTranslation();
+  const bot = useBots().data?.find(({ id }) => id === seat.bot);
+  return (
+    bot && (
+      <Button small onClick={() => openDialog(<BotDialog bot={bot} />)}>
+        {t("bot.settings")}
+      </Button>
+    )
+  );
+}
+
+export function useProblems(seat: Seat): Problem[] {
+  const { t } = useTranslation();
+  const me = useMe();
+  const owner = useMemberName(seat.group, seat.owner);
+  const { machine, agent } = useSeatAgent(seat);
+  const { name, workspace } = seat;
+  const forOwner = (fix: ReactNode) => (seat.owner === me.id ? { fix } : { ask: t("problem.askOwner", { owner }) });
+  const forAdmin = (fix: ReactNode) => (me.is_admin ? { fix } : { ask: t("problem.askAdmin") });
+
+  function ofAgent(): Problem | undefined {
+    const edit = forOwner(<EditBotButton seat={seat} />);
+    if (!seat.machine) return { tone: "warn", text: t("problem.noMachine", { name }), ...edit };
+    if (!machine) return undefined;
+    const words = { name, agent: agent?.label ?? seat.agent, machine: machine.name };
+    if (!machine.online) return { tone: "warn", text: t("problem.offline", words) };
+    if (!agent) return { tone: "warn", text: t("problem.unknownAgent", words), ...edit };
+    if (agent.state === "installing") return { tone: "busy", text: t("problem.installing", words) };
+    if (agent.state === "missing") {
+      const text = [t("problem.missing", words), agent.problem_text].filter(Boolean).join(" ");
+      return {
+        tone: "warn",
+        text,
+        ...(agent.installable ? forAdmin(<InstallButton machine={machine} agent={agent} />) : edit),
+      };
+    }
+    if (agent.signed_in !== false) return undefined;
+    const setUp = agent.providers.length > 0 && <SetUpButton machine={machine} agent={agent} />;
+    return { tone: "warn", text: t("problem.signedOut", words), ...forAdmin(setUp) };
+  }
+
+  function ofWorkspace(): Problem | undefined {
+    const choose = forOwner(<WorkspaceButton seat={seat} />);
+    if (workspace.state === "none") return { tone: "warn", text: t("problem.noWorkspace", { name }), ...choose };
+    if (workspace.state === "failed")
+      return { tone: "bad", text: t("problem.workspaceFailed", { name, reason: workspace.reason_text }), ...choose };
+    if (workspace.state !== "preparing") return undefined;
+    const cancel = () =>
+      api
+        .post(`/groups/${seat.group}/bots/${seat.bot}/workspace/cancel`)
+        .then(() => refresh("group", seat.group, "seats"));
+    const text = t(workspace.kind === "clone" ? "problem.cloning" : "problem.preparing", { name });
+    return {
+      tone: "busy",
+      text: workspace.progress === null ? text : `${text} ${workspace.progress}%`,
+      fix: seat.owner === me.id && (
+        <ActionButton small act={cancel}>
+          {t("common.cancel")}
+        </ActionButton>
+      ),
+    };
+  }
+
+  return [ofAgent(), ofWorkspace()].filter((problem) => problem !== undefined);
+}
+
+const BANNER = "rounded-none! border-b md:px-5";
+
+function SeatBanners({ seat }: { seat: Seat }) {
+  return useProblems(seat).map(({ tone, text, fix, ask }, index) => (
+    // biome-ignore lint/suspicious/noArrayIndexKey: the text changes with a clone's progress, and its button must stay
+    <Note key={index} tone={tone} actions={fix} className={BANNER}>
+      {text} {ask}
+    </Note>
+  ));
+}
+
+export function Banners({ group }: { group: string }) {
+  const { t } = useTranslation();
+  const seats = useSeats(group).data ?? [];
+  const broken = useMachines().data?.filter(
+    ({ id, problem_text }) => problem_text && seats.some(({ machine }) => machine === id),
+  );
+  return (
+    <section aria-label={t("problem.title")} className="max-h-[30%] shrink-0 overflow-y-auto empty:hidden">
+      {broken?.map((machine) => (
+        <Note
+          key={machine.id}
+          tone="bad"
+          className={BANNER}
+          actions={
+            <ActionButton small act={() => refresh("machines")}>
+              {t("problem.checkAgain")}
+            </ActionButton>
+          }
+        >
+          {machine.problem_text}
+        </Note>
+      ))}
+      {seats.map((seat) => (
+        <SeatBanners key={seat.bot} seat={seat} />
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,37 @@
+import i18next from "i18next";
+import { useEffect, useState } from "react";
+
+type Moment = string | number;
+
+const format = (at: Moment, options: Intl.DateTimeFormatOptions) =>
+  new Date(at).toLocaleString(i18next.language, options);
+const midnight = (at: Moment) => new Date(at).setHours(0, 0, 0, 0);
+const daysAgo = (at: Moment) => Math.round((midnight(Date.now()) - midnight(at)) / 86_400_000);
+
+export const sameDay = (a: Moment, b: Moment) => midnight(a) === midnight(b);
+export const clockTime = (at: Moment) => format(at, { timeStyle: "short" });
+export const fullTime = (at: Moment) => format(at, { dateStyle: "medium", timeStyle: "short" });
+
+export function dayName(at: Moment, dateStyle: "full" | "short" = "full"): string {
+  if (daysAgo(at) === 0) return i18next.t("time.today");
+  return daysAgo(at) === 1 ? i18next.t("time.yesterday") : format(at, { dateStyle });
+}
+
+export const briefTime = (at: Moment) => (daysAgo(at) === 0 ? clockTime(at) : dayName(at, "short"));
+
+export function duration(ms: number): string {
+  const total = Math.max(0, Math.floor(ms / 1000));
+  const parts = { h: Math.floor(total / 3600), m: Math.floor(total / 60) % 60, s: total % 60 };
+  return i18next.t(parts.h ? "time.hours" : parts.m ? "time.minutes" : "time.seconds", parts);
+}
+
+/** The time, renewed each second while `ticking`. */
+export function useNow(ticking: boolean): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    if (!ticking) return;
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, [ticking]);
+  return now;
+}

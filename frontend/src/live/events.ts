@@ -1,0 +1,37 @@
+import type { Approval, Group, Member, Message, Run, Seat, Step } from "@/api/types";
+
+export type Heads = Record<string, number>;
+
+export interface TextPiece {
+  run: string;
+  part: number;
+  offset: number;
+  text: string;
+}
+
+interface Payloads {
+  "message.created": Message;
+  "message.updated": Message;
+  "run.updated": Run;
+  "approval.updated": Approval;
+  "seat.updated": Seat;
+  "member.updated": Member;
+  "group.updated": Partial<Group>;
+  ready: { heads: Heads };
+  ping: { n: number; heads: Heads };
+  "run.text": TextPiece;
+  "run.step": Step;
+  "group.joined": { after: number };
+  "group.left": unknown;
+  "group.read": { read_seq: number; unread: number };
+  "machine.updated": { id: string };
+  reset: { head: number };
+}
+
+/** Only stored events have a `seq`. */
+export type LiveEvent = {
+  [Type in keyof Payloads]: { type: Type; group: string; seq?: number | null; data: Payloads[Type] };
+}[keyof Payloads];
+
+/** Returns the same object when the event does not concern it. */
+export type Reducer<T> = (data: T, event: LiveEvent) => T;

@@ -1,0 +1,61 @@
+import type { Group, Message } from "@/api/types";
+import type { LiveEvent, Reducer } from "./events";
+
+export interface History {
+  /** Oldest first. */
+  messages: Message[];
+  /** The cursor of the page before them. */
+  older: string | null;
+}
+
+/** Where both hold a message, `newer` wins. */
+export function mergeMessages(older: Message[], newer: Message[]): Message[] {
+  const byId = new Map([...older, ...newer].map((message) => [message.id, message]));
+  return [...byId.values()].sort((a, b) => a.seq - b.seq);
+}
+
+export function reduceHistory(group: string): Reducer<History> {
+  return (history, event) => {
+    if (event.group !== group || (event.type !== "message.created" && event.type !== "message.updated")) return history;
+    // Taking a message from before the loaded pages would hide the hole between them.
+    if (history.older && event.data.seq < (history.messages[0]?.seq ?? 0)) return history;
+    return { ...history, messages: mergeMessages(history.messages, [event.data]) };
+  };
+}
+
+export function reduceList<T>(type: LiveEvent["type"], belongs: (row: T) => boolean, key: keyof T): Reducer<T[]> {
+  return (rows, event) => {
+    const row = event.data as T;
+    if (event.type !== type || !belongs(row)) return rows;
+    const index = rows.findIndex((other) => other[key] === row[key]);
+    return index < 0 ? [...rows, row] : rows.with(index, row);
+  };
+}
+
+function changeGroup(group: Group, event: LiveEvent, me: string): Partial<Group> | undefined {
+  if (event.type === "group.read") return event.data.read_seq >= group.read_seq ? event.data : undefined;
+  // A snapshot that is ahead of the socket has counted this event already.
+  if (!event.seq || event.seq <= group.seq) return undefined;
+  switch (event.type) {
+    case "message.created": {
+      const unread = event.data.author?.id !== me && event.seq > group.read_seq;
+      return { seq: event.seq, last_message: event.data, unread: group.unread + Number(unread) };
+    }
+    case "message.updated":
+      return event.data.id === group.last_message?.id ? { last_message: event.data } : undefined;
+    case "member.updated":
+      return event.data.id === me ? { is_admin: event.data.is_admin } : undefined;
+    case "group.updated":
+      return { ...event.data, seq: event.seq };
+  }
+}
+
+export function reduceGroups(me: string): Reducer<Group[]> {
+  return (groups, event) => {
+    const group = groups.find(({ id }) => id === event.group);
+    if (!group) return groups;
+    if (event.type === "group.left") return groups.filter((other) => other !== group);
+    const change = changeGroup(group, event, me);
+    return change ? groups.with(groups.indexOf(group), { ...group, ...change }) : groups;
+  };
+}

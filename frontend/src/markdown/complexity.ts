@@ -1,0 +1,49 @@
+const MAX_PREFIX = 48;
+const MAX_LINES = 3000;
+const MAX_MARKS = 12_000;
+const MAX_COST = 1_000_000;
+
+const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,})(.*)$/;
+const CONTAINERS = /^(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t]){0,60}/;
+const MARKS = /[[\]*_~`<@&\\]|www\.|:\/\//g;
+
+/** The lines outside fenced code. Once the nesting of a fence is in doubt, every line counts. */
+function proseLines(text: string): string[] {
+  const lines = text.split(/\r\n?|\n/);
+  const prose: string[] = [];
+  let open: { indent: string; marker: string } | undefined;
+  for (const [index, line] of lines.entries()) {
+    const [, indent = "", marker = "", info = ""] = FENCE.exec(line) ?? [];
+    if (!open) {
+      if (marker && indent.length < 4) open = { indent, marker };
+      prose.push(line);
+    } else if (line.trim() && !line.startsWith(open.indent)) return [...prose, ...lines.slice(index)];
+    else if (marker.startsWith(open.marker) && !info.trim()) {
+      if (indent !== open.indent) return [...prose, ...lines.slice(index)];
+      open = undefined;
+    }
+  }
+  return prose;
+}
+
+/**
+ * The parser takes quadratic time in the marks of one paragraph, and recurses on nesting. Text that would hold up
+ * the page is found here in linear time, and is then shown as it was typed.
+ */
+export function tooComplex(text: string): boolean {
+  const lines = proseLines(text);
+  let total = 0;
+  let inParagraph = 0;
+  let cost = 0;
+  for (const line of lines) {
+    const prefix = CONTAINERS.exec(line)?.[0] ?? "";
+    if (prefix.length > MAX_PREFIX && prefix.trim()) return true;
+    // A blank line or a list item ends the paragraph.
+    if (/^[ \t]*$|^(?:[-+*]|1\.) +\S/.test(line)) inParagraph = 0;
+    const marks = line.match(MARKS)?.length ?? 0;
+    inParagraph += marks;
+    cost += marks * inParagraph;
+    total += marks + (line.match(/\|/g)?.length ?? 0) / 2 + prefix.replace(/\s/g, "").length * 2;
+  }
+  return lines.length > MAX_LINES || total > MAX_MARKS || cost > MAX_COST;
+}

@@ -1,0 +1,62 @@
+import clsx from "clsx";
+import i18next from "i18next";
+import {
+  Ban,
+  CircleCheck,
+  CircleHelp,
+  CircleStop,
+  CircleX,
+  Clock,
+  LoaderCircle,
+  type LucideIcon,
+  ShieldAlert,
+} from "lucide-react";
+import { useMe } from "@/api/session";
+import type { Run } from "@/api/types";
+import { duration, useNow } from "@/lib/time";
+import { isActive } from "@/live/reply";
+import { useActiveRuns } from "@/live/runs";
+
+const LOOKS: Record<Run["state"], [LucideIcon, string]> = {
+  queued: [Clock, "text-muted"],
+  waiting_machine: [Clock, "text-muted"],
+  running: [LoaderCircle, "text-link"],
+  waiting_approval: [ShieldAlert, "text-warn"],
+  waiting_answer: [CircleHelp, "text-warn"],
+  completed: [CircleCheck, "text-good"],
+  failed: [CircleX, "text-bad"],
+  stopped: [CircleStop, "text-muted"],
+  voided: [Ban, "text-muted"],
+  refused: [Ban, "text-warn"],
+};
+
+export const awaits = (run: Run, user: string) =>
+  run.state === "waiting_approval" && run.owner === user && !run.stopping;
+
+export function useRunsAwaitingMe(): Run[] {
+  const me = useMe();
+  return useActiveRuns((runs) => runs.filter((run) => awaits(run, me.id)));
+}
+
+export function stateLabel(run: Run): string {
+  if (run.stopping && isActive(run)) return i18next.t("run.stopping");
+  if (run.state === "queued" && run.position) return i18next.t("run.position", { n: run.position });
+  return i18next.t(`run.state.${run.state}`, run.state);
+}
+
+export function RunState({ run }: { run: Run }) {
+  const [Icon, colour] = run.stopping && isActive(run) ? LOOKS.running : (LOOKS[run.state] ?? LOOKS.queued);
+  return (
+    <span className={clsx("flex shrink-0 items-center gap-1.5 font-medium", colour)}>
+      <Icon className={clsx("size-3.5", Icon === LoaderCircle && "animate-spin")} />
+      {stateLabel(run)}
+    </span>
+  );
+}
+
+export function Elapsed({ run }: { run: Run }) {
+  const now = useNow(isActive(run));
+  if (!run.started_at) return null;
+  const end = run.ended_at ? Date.parse(run.ended_at) : now;
+  return <span className="shrink-0 text-muted tabular-nums">{duration(end - Date.parse(run.started_at))}</span>;
+}
