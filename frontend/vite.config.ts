@@ -8,8 +8,9 @@ export default defineConfig({
   build: {
     outDir: "../gonggong/site/web",
     emptyOutDir: true,
-    // The page's Content-Security-Policy need not allow data: addresses.
-    assetsInlineLimit: 0,
+    rollupOptions: {
+      output: { manualChunks: { markdown: ["react-markdown", "remark-gfm"], react: ["react", "react-dom/client"] } },
+    },
   },
   server: { proxy: { "/api": { target: "http://127.0.0.1:8000", ws: true } } },
 });

@@ -4,7 +4,7 @@ import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
 import { useList } from "@/api/queries";
 import { setSignedIn, useMe } from "@/api/session";
-import type { NewToken, Token, User } from "@/api/types";
+import type { CreatedToken, Token, User } from "@/api/types";
 import { LANGUAGES } from "@/entry/Entry";
 import { setPreference, usePreference } from "@/lib/preferences";
 import { fullTime } from "@/lib/time";
@@ -30,8 +30,6 @@ function Appearance() {
   async function speak(language: User["language"]) {
     setSignedIn(await api.patch<User>("/me", { language }));
     setPreference("language", language);
-    // Events are worded in the language that the socket was opened with, and loaded runs in the old one.
-    location.reload();
   }
 
   return (
@@ -94,7 +92,7 @@ function Tokens() {
   const tokens = useList<Token>("tokens");
 
   async function create(values: Values) {
-    const { token } = await api.post<NewToken>("/tokens", values);
+    const { token } = await api.post<CreatedToken>("/tokens", values);
     void refresh("tokens");
     openDialog(
       <Dialog title={t("tokens.created")} description={t("common.shownOnce")}>

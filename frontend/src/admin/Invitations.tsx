@@ -3,7 +3,7 @@ import { useTranslation } from "react-i18next";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
 import { useGroups, useList } from "@/api/queries";
-import type { Invitation, NewInvitation } from "@/api/types";
+import type { CreatedInvitation, Invitation } from "@/api/types";
 import { fullTime } from "@/lib/time";
 import { ActionButton } from "@/ui/Action";
 import { Button } from "@/ui/Button";
@@ -19,7 +19,7 @@ export function InvitationDialog({ group }: { group?: string }) {
 
   async function create(values: Values) {
     const body = { group: values.group || undefined, days: Number(values.days), max_uses: Number(values.max_uses) };
-    const { code } = await api.post<NewInvitation>("/invitations", body);
+    const { code } = await api.post<CreatedInvitation>("/invitations", body);
     void refresh("invitations");
     openDialog(
       <Dialog title={t("invitations.created")} description={t("common.shownOnce")}>

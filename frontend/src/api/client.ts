@@ -47,7 +47,9 @@ async function call<T>(method: string, path: string, body?: object): Promise<T> 
   // A proxy in front of the server answers with a page of its own.
   const problem = await response.json().catch(() => ({}));
   const message = problem.message ?? i18next.t("error.status", { status: response.status });
-  throw new ApiError(response.status, problem.code ?? "unknown", message, problem.details?.fields);
+  // A nested field, such as bot.name, goes by its last name in a form.
+  const fields = Object.entries(problem.details?.fields ?? {}).map(([name, text]) => [name.split(".").at(-1), text]);
+  throw new ApiError(response.status, problem.code ?? "unknown", message, Object.fromEntries(fields));
 }
 
 async function all<T>(path: string, filters: Record<string, string> = {}): Promise<T[]> {

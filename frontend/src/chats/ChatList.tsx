@@ -25,7 +25,7 @@ function LastMessage({ message, named }: { message: Message; named: boolean }) {
   const { t } = useTranslation();
   const run = useRun(message.run);
   const text = excerpt(message.text) || (run ? stateLabel(run) : t("run.card"));
-  return named && message.kind !== "notice" ? t("chats.said", { name: message.author?.name, text }) : text;
+  return named && message.kind !== "notice" ? t("chats.said", { name: message.author.name, text }) : text;
 }
 
 const ChatRow = memo(function ChatRow({ group, current }: { group: Group; current: boolean }) {

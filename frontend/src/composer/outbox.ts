@@ -90,6 +90,6 @@ export function send(group: string, text: string): void {
 export function settleUnsent(messages: Message[]): void {
   for (const { client_id, author } of messages) {
     const item = client_id ? outbox.all()[client_id] : undefined;
-    if (item && item.user === author?.id) withdraw(item);
+    if (item && item.user === author.id) withdraw(item);
   }
 }

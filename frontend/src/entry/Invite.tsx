@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useTranslation } from "react-i18next";
 import { Link } from "wouter";
 import { api } from "@/api/client";
-import type { Arrival, Welcome } from "@/api/types";
+import type { Arrival, InvitationPreview } from "@/api/types";
 import { Form } from "@/ui/Form";
 import { Loaded } from "@/ui/States";
 import { AccountFields, arrive, Entry } from "./Entry";
@@ -10,7 +10,7 @@ import { AccountFields, arrive, Entry } from "./Entry";
 export function Invite({ code }: { code: string }) {
   const { t, i18n } = useTranslation();
   const path = `/join/${encodeURIComponent(code)}`;
-  const welcome = useQuery({ queryKey: ["join", code], queryFn: () => api.get<Welcome>(path) });
+  const welcome = useQuery({ queryKey: ["join", code], queryFn: () => api.get<InvitationPreview>(path) });
   const signIn = (
     <Link to="/" className="text-link text-sm underline underline-offset-2">
       {t("invite.haveAccount")}

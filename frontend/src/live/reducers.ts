@@ -38,8 +38,11 @@ function changeGroup(group: Group, event: LiveEvent, me: string): Partial<Group>
   if (!event.seq || event.seq <= group.seq) return undefined;
   switch (event.type) {
     case "message.created": {
-      const unread = event.data.author?.id !== me && event.seq > group.read_seq;
-      return { seq: event.seq, last_message: event.data, unread: group.unread + Number(unread) };
+      const change = { seq: event.seq, last_message: event.data };
+      // Whoever writes has read what came before.
+      if (event.data.author.id === me) return { ...change, read_seq: event.seq, unread: 0 };
+      const counts = event.data.kind !== "notice" && event.seq > group.read_seq;
+      return { ...change, unread: group.unread + Number(counts) };
     }
     case "message.updated":
       return event.data.id === group.last_message?.id ? { last_message: event.data } : undefined;

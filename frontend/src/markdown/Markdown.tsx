@@ -67,7 +67,7 @@ const components: Components = {
     </Scroller>
   ),
   pre({ node }) {
-    const { properties, children } = node?.children[0] as Element;
+    const { properties, children } = (node as Element).children[0] as Element;
     const code = children.map((child) => (child.type === "text" ? child.value : "")).join("");
     const language = String(properties.className ?? "").replace("language-", "");
     return <CodeBlock language={language} code={code.replace(/\n$/, "")} />;

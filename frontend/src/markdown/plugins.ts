@@ -3,7 +3,7 @@ import type { Processor } from "unified";
 
 /** Turns off the parser's HTML, so that tags are ordinary text with its line breaks. */
 export function remarkNoHtml(this: Processor): void {
-  const data = this.data();
+  const data = this.data() as { micromarkExtensions?: object[] };
   data.micromarkExtensions = [...(data.micromarkExtensions ?? []), { disable: { null: ["htmlFlow", "htmlText"] } }];
 }
 

@@ -16,8 +16,8 @@ export function Plan({ plan }: { plan: Run["plan"] }) {
               ? [CircleDot, "text-link", t("plan.inProgress")]
               : [Circle, "text-muted", t("plan.pending")];
         return (
-          // biome-ignore lint/suspicious/noArrayIndexKey: entries have no id, and their texts may repeat
           <li
+            // biome-ignore lint/suspicious/noArrayIndexKey: entries have no id, and their texts may repeat
             key={index}
             className={clsx("wrap-anywhere flex gap-2", status === "in_progress" ? "font-medium" : "text-muted")}
           >

@@ -7,7 +7,7 @@ import { useSeats } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Run, Seat } from "@/api/types";
 import { SetUpButton } from "@/bots/Credentials";
-import { useProblems, useSeatAgent } from "@/chats/problems";
+import { EditBotButton, useProblems, useSeatAgent, WorkspaceButton } from "@/chats/problems";
 import { jumpToCard, showProcess, useView } from "@/chats/view";
 import { isActive } from "@/live/reply";
 import { loadRun, useRun } from "@/live/runs";
@@ -20,8 +20,9 @@ import { Plan } from "./Plan";
 import { useStepLook } from "./Step";
 import { Elapsed, RunState } from "./status";
 
-/** Reasons that a new key or provider may cure, though the agent counts as signed in. */
-const KEY_REASONS = ["auth_failed"];
+/** Reasons whose cure is not a problem that the seat shows: its agent counts as signed in, its workspace as ready. */
+const KEY_REASONS = ["agent_auth", "agent_error", "stalled"];
+const SETTINGS_REASONS = ["model_unknown", "owner_only", "not_on_list"];
 
 export const useSeatOf = (run: Run) => useSeats(run.group).data?.find(({ bot }) => bot === run.bot);
 
@@ -29,8 +30,12 @@ function Fix({ run, seat }: { run: Run; seat: Seat }) {
   const me = useMe();
   const { machine, agent } = useSeatAgent(seat);
   const fix = useProblems(seat).find((problem) => problem.tone !== "busy" && problem.fix)?.fix;
-  const badKey = me.is_admin && KEY_REASONS.includes(run.reason ?? "") && !!agent?.providers.length;
-  return fix ?? (badKey && machine && agent && <SetUpButton machine={machine} agent={agent} />);
+  const reason = run.reason ?? "";
+  if (fix) return fix;
+  if (SETTINGS_REASONS.includes(reason)) return <EditBotButton seat={seat} />;
+  if (reason === "workspace_missing" && seat.owner === me.id) return <WorkspaceButton seat={seat} />;
+  if (!KEY_REASONS.includes(reason) || !me.is_admin || !machine || !agent?.providers.length) return null;
+  return <SetUpButton machine={machine} agent={agent} />;
 }
 
 export function StopButton({ run }: { run: Run }) {

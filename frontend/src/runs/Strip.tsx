@@ -41,7 +41,7 @@ export function Strip({ group }: { group: string }) {
   const runs = useActiveRuns((all) =>
     all
       .filter((run) => run.group === group)
-      .sort((a, b) => rank(a) - rank(b) || a.created_at.localeCompare(b.created_at)),
+      .sort((a, b) => rank(a) - rank(b) || Date.parse(a.created_at) - Date.parse(b.created_at)),
   );
   if (!runs.length) return null;
   return (

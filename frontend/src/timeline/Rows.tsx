@@ -19,7 +19,7 @@ const JOINS_WITHIN_MS = 5 * 60_000;
 
 /** Whether a text goes under the name on the one before it. */
 function follows(previous: Message | undefined, author: string | undefined, at: number): boolean {
-  if (previous?.kind !== "text" || previous.author?.id !== author) return false;
+  if (previous?.kind !== "text" || previous.author.id !== author) return false;
   return at - Date.parse(previous.created_at) < JOINS_WITHIN_MS && sameDay(at, previous.created_at);
 }
 
@@ -83,7 +83,7 @@ function QuietLine({ message }: { message: Message }) {
     <p className="flex gap-2.5 px-3 py-1.5 text-muted text-sm md:gap-3 md:px-5">
       <Icon className="mx-2.5 mt-0.5" />
       <span className="wrap-anywhere min-w-0 whitespace-pre-wrap">
-        {command && <span className="mr-2 font-medium">{message.author?.name}</span>}
+        {command && <span className="mr-2 font-medium">{message.author.name}</span>}
         <span className={clsx(command && "code")}>{message.text}</span>
         <time className="ml-2 text-xs">{clockTime(message.created_at)}</time>
       </span>
@@ -101,12 +101,12 @@ interface MessageRowProps {
 export const MessageRow = memo(function MessageRow({ message, previous, firstUnread, marked }: MessageRowProps) {
   const { t } = useTranslation();
   const { group, author, kind, text, created_at: at } = message;
-  const joined = kind === "text" && !firstUnread && follows(previous, author?.id, Date.parse(at));
+  const joined = kind === "text" && !firstUnread && follows(previous, author.id, Date.parse(at));
   return (
     <div className="flow-root">
       {!(previous && sameDay(previous.created_at, at)) && <Divider>{dayName(at)}</Divider>}
       {firstUnread && <Divider unread>{t("timeline.unread")}</Divider>}
-      {!author || kind === "command" || kind === "notice" ? (
+      {kind === "command" || kind === "notice" ? (
         <QuietLine message={message} />
       ) : (
         <Frame group={group} author={author} at={at} joined={joined} className={clsx(marked && "bg-tint!")}>
