@@ -18,7 +18,12 @@ from gonggong.system.errors import Refusal
 from gonggong.system.http import IsAdmin, guarded, read
 
 
-class Session(APIView):
+class TakesPassword(APIView):
+    def perform_authentication(self, request: Request) -> None:
+        """Left until the caller is asked for, so that a stale cookie or token cannot block a right password."""
+
+
+class Session(TakesPassword):
     get_permissions = guarded(GET=AllowAny, POST=AllowAny)
 
     @extend_schema(responses=shapes.SessionSerializer)
@@ -84,7 +89,7 @@ class OneUser(APIView):
         return Response(shapes.UserSerializer(user).data)
 
 
-class Tokens(ListAPIView[Token]):
+class Tokens(TakesPassword, ListAPIView[Token]):
     get_permissions = guarded(POST=AllowAny)
     serializer_class = shapes.TokenSerializer
 

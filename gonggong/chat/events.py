@@ -15,7 +15,7 @@ from gonggong.groups.serializers import GroupSerializer, MemberSerializer
 from gonggong.runs.models import Approval
 from gonggong.runs.serializers import ApprovalSerializer, RunSerializer, runs_to_render
 
-# By the first word of an event's type. Only the hub's one thread uses these serializers.
+# By the first word of an event's type.
 SUBJECTS: dict[str, tuple[Callable[[], QuerySet[Any]], Serializer[Any]]] = {
     "message": (messages_to_render, MessageSerializer()),
     "run": (runs_to_render, RunSerializer()),
@@ -30,9 +30,8 @@ def render_events(events: list[Event]) -> list[dict[str, Any]]:
     wanted = defaultdict(set)
     for event in events:
         wanted[event.type.partition(".")[0]].add(event.ref)
-    data = {}
+    data: dict[str, Any] = {}
     for subject, refs in wanted.items():
         rows, serializer = SUBJECTS[subject]
-        serializer.context.clear()
         data |= {row.id: serializer.to_representation(row) for row in rows().filter(id__in=refs)}
     return [{"type": e.type, "group": e.group_id, "seq": e.seq, "data": data[e.ref]} for e in events]

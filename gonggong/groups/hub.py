@@ -166,16 +166,17 @@ class Hub:
 
     async def _replay(self, listener: Listener, group: str, after: int) -> None:
         if group not in listener.groups:
-            return None
+            return
         head = self._rooms[group].head
         if after > head:  # it may have read a newer head over HTTP, or one from before a restored backup
             await self._catch_up(group, (await self.query(log.heads, [group]))[group])
             if group not in listener.groups or after <= (head := self._rooms[group].head):
-                return None
+                return
         if 0 <= head - after <= MAX_REPLAY:
             _, frames = await self.query(self._read, group, after, head - after, [listener.language])
             if sum(frame.size for frame in frames[listener.language]) <= MAX_UNREAD_BYTES // 2:
-                return await self._send(listener, frames[listener.language])
+                await self._send(listener, frames[listener.language])
+                return
         await listener.tell("reset", {"head": head}, group)
 
     def _read(

@@ -56,7 +56,7 @@ def start_run(run_id: str) -> None:
         if not (run.requester.is_active and memberships(run.requester).filter(group_id=group_id).exists()):
             end_run(run, RunState.VOIDED, Reason(code="requester_left"))
         elif reason := objection(run.seat, run.requester):
-            end_run(run, RunState.FAILED if reason.code == "workspace_failed" else RunState.REFUSED, reason)
+            end_run(run, RunState.FAILED if reason.code == "workspace_unusable" else RunState.REFUSED, reason)
         elif machines.is_online(bot.machine_id):
             machines.send_order(bot.machine_id, _start_order(run))
             change_run(run, state=RunState.RUNNING, started_at=timezone.now())

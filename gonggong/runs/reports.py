@@ -81,12 +81,11 @@ def _record_step(run: Run, number: int, step: reports.Step) -> None:
     fields = step.model_dump()
     row, _ = run.steps.update_or_create(key=step.key, defaults=fields, create_defaults=fields | {"number": number})
     broadcast.passing("run.step", render_step(row), group=run.group_id)
-    if step.status == "running":
-        current = {"key": step.key, "kind": step.kind, "title": step.title}
-    else:
-        current = None if run.step and run.step["key"] == step.key else run.step
-    if current != run.step:
+    current = {"key": step.key, "kind": step.kind, "title": step.title}
+    if step.status == "running" and run.step != current:
         change_run(run, step=current)
+    elif step.status != "running" and run.step and run.step["key"] == step.key:
+        change_run(run, step=None)
 
 
 def machine_restarted(machine_id: str) -> None:

@@ -33,5 +33,5 @@ def _not_ready(seat: Seat) -> str | None:
     if not seat.workspace:
         return "no_workspace"
     if seat.workspace.state == Workspace.State.FAILED:
-        return "workspace_failed"
+        return "workspace_unusable"
     return None

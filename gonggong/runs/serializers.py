@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Any
 
 from django.db.models import QuerySet
@@ -36,10 +37,8 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     notices = NoticeSerializer(many=True, read_only=True)
     step = CurrentStepSerializer(read_only=True, allow_null=True)
     plan = PlanEntrySerializer(many=True, read_only=True)
-    position = serializers.IntegerField(source="place.position", read_only=True, allow_null=True)
-    waiting_for = serializers.ChoiceField(
-        ["seat", "bot", "workspace"], source="place.waiting_for", read_only=True, allow_null=True
-    )
+    position = serializers.IntegerField(read_only=True, allow_null=True)
+    waiting_for = serializers.ChoiceField(["seat", "bot", "workspace"], read_only=True, allow_null=True)
     retried_as = serializers.CharField(source="retried_as.id", read_only=True, allow_null=True)
 
     class Meta:
@@ -51,13 +50,8 @@ class RunSerializer(serializers.ModelSerializer[Run]):
         ]
 
     def to_representation(self, run: Run) -> dict[str, Any]:
-        if run.state in WAITING:
-            places = self.context.setdefault("places", {})  # a list asks once for each bot
-            if run.bot_id not in places:
-                places[run.bot_id] = queue.places(run.bot_id)
-            # It may have started since it was read; it was then first in line.
-            run.place = places[run.bot_id].get(run.id, queue.Place(1, None))  # type: ignore[attr-defined]
-        return super().to_representation(run)
+        place = queue.places(run.bot_id).get(run.id) if run.state in WAITING else None
+        return super().to_representation(run) | (asdict(place) if place else {})
 
 
 def runs_to_render() -> QuerySet[Run]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.pagination import BasePagination
 from rest_framework.permissions import BasePermission, IsAuthenticated
@@ -56,7 +55,7 @@ class PageQuery(Shape):
 class Pages(BasePagination):
     """Pages along the one unique field that the query is ordered by, so a late page costs what the first does."""
 
-    def paginate_queryset(self, queryset: QuerySet[Any], request: Request, view: Any = None) -> list[Any]:
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
         query = PageQuery(data=request.query_params)
         query.is_valid(raise_exception=True)
         limit = min(query.validated_data["limit"], MAX_PAGE)
@@ -87,7 +86,8 @@ class ReasonCode(serializers.CharField):
     """The code of a stored `Reason`."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"read_only": True, "allow_null": True})
+        options.update(read_only=True, allow_null=True)
+        super().__init__(**options)
 
     def to_representation(self, value: Any) -> str:
         return str(value["code"])

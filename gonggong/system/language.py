@@ -15,7 +15,7 @@ class Language(models.TextChoices):
 
 
 def current_language() -> str:
-    return Language.ZH if translation.get_language().startswith("zh") else Language.EN
+    return Language.ZH if translation.get_language() == "zh-hans" else Language.EN
 
 
 def use_language(language: str) -> None:

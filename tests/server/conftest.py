@@ -1,0 +1,54 @@
+import pytest
+
+from tests.harness.server import Server
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """Shared: a test that uses it keeps to people and groups of its own."""
+    with Server(tmp_path_factory.mktemp("shared"), env={"SAMPLE_SERVER_SECRET": "for the server only"}) as server:
+        server.set_up()
+        yield server
+        assert "Traceback" not in server.log.read_text()
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    """For a test that restarts the server or changes its machine."""
+    with Server(tmp_path) as server:
+        server.set_up()
+        yield server
+
+
+@pytest.fixture
+def set_parameters(server):
+    before = server.admin.get("/parameters")
+    yield lambda **values: server.admin.patch("/parameters", **values)
+    server.admin.patch("/parameters", **before)
+
+
+@pytest.fixture
+def owner(server):
+    return server.person()
+
+
+@pytest.fixture
+def member(server):
+    return server.person(can_host=False)
+
+
+@pytest.fixture
+def group(owner, member):
+    return owner.create_group(member)
+
+
+@pytest.fixture
+def bot(owner, group):
+    return owner.add_bot(group, "dev")
+
+
+@pytest.fixture
+def gate(tmp_path):
+    """A run that is told `[[wait {gate}]]` goes on once this file exists."""
+    yield tmp_path / "gate"
+    (tmp_path / "gate").touch()
