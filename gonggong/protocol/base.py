@@ -9,6 +9,8 @@ MAX_REPLY = 100_000
 MAX_DETAIL = 50_000
 MAX_TITLE = 300
 
+ATTACHMENTS = ".gonggong/attachments"
+
 
 class Model(BaseModel):
     """Unknown fields are ignored, so that either side can be the newer one."""
@@ -36,6 +38,25 @@ class Workspace(Model):
     kind: Literal["empty", "clone", "directory"]
     url: str = ""
     path: str = ""
+
+
+class File(Model):
+    """An attachment that the agent is to find in its workspace."""
+
+    id: str
+    name: str
+    size: int
+    image_type: str = ""  # when set, an upright, reduced copy of this type also goes into the prompt
+
+    @property
+    def path(self) -> str:
+        """Relative to the workspace. A folder for each, so that files of one name keep it."""
+        return f"{ATTACHMENTS}/{self.id}/{self.name}"
+
+
+class AgentCommand(Model):
+    name: str  # without its slash
+    description: str = ""
 
 
 class AgentInfo(Model):

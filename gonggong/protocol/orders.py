@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from gonggong.protocol.base import Model, Workspace
+from gonggong.protocol.base import File, Model, Workspace
 
 
 class StartRun(Model):
@@ -18,9 +18,27 @@ class StartRun(Model):
     context: list[str] = []  # text blocks that go before the request
     recap: str = ""  # recent history, sent first only when `session` turns out to be lost
     request: str
+    files: list[File] = []
+    # "agent": the request is one of the agent's own commands. "compact": whichever of them compacts the conversation.
+    # Either is the prompt's only block.
+    command: Literal["", "agent", "compact"] = ""
+    language: Literal["en", "zh"] = "en"  # of the guidance on the bot's tools
+    skills: Literal["prompt", "global", "off"] = "prompt"
     idle_seconds: float = 600  # how long the agent stays warm after this turn
     stall_seconds: float = 600  # silence that ends the run; waiting for a person does not count
     command_stall_seconds: float = 3600  # the same while a tool call is open
+
+
+class Append(Model):
+    """More words for a live run. The server queues as a new run whatever the run has not taken when it ends."""
+
+    type: Literal["append"] = "append"
+    run: str
+    key: str
+    steer: bool = False  # let the current step finish, by the agent's own steering; otherwise interrupt it
+    context: list[str] = []
+    request: str
+    files: list[File] = []
 
 
 class StopRun(Model):
@@ -55,5 +73,5 @@ class ReleaseSeat(Model):
 
 
 Order = Annotated[
-    StartRun | StopRun | Decide | PrepareWorkspace | CancelWorkspace | ReleaseSeat, Field(discriminator="type")
+    StartRun | Append | StopRun | Decide | PrepareWorkspace | CancelWorkspace | ReleaseSeat, Field(discriminator="type")
 ]

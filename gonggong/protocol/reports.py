@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from gonggong.protocol.base import AgentInfo, Model, ProviderInfo, Reason
+from gonggong.protocol.base import AgentCommand, AgentInfo, Model, ProviderInfo, Reason
 
 
 class Change(Model):
@@ -84,6 +84,22 @@ class Noticed(Model):
     notice: Reason
 
 
+class AppendSettled(Model):
+    """Taken: the agent has gone on working since it was given the words. Otherwise it cannot be steered."""
+
+    type: Literal["append_settled"] = "append_settled"
+    key: str
+    taken: bool
+
+
+class Abilities(Model):
+    """What the seat's agent offers. Sent in its first turn, and when that changes."""
+
+    type: Literal["abilities"] = "abilities"
+    steering: bool
+    commands: list[AgentCommand] = []
+
+
 class Ended(Model):
     """A run's last report. Its reply is what the Text reports add up to."""
 
@@ -91,6 +107,8 @@ class Ended(Model):
     state: Literal["completed", "failed", "stopped"]
     reason: Reason | None = None
     branch: str = ""  # where the workspace stands now
+    commit: str = ""
+    uncommitted: bool = False  # whether it holds changes beyond that commit; looked at only after a handoff
 
 
 RunEvent = Annotated[
@@ -102,6 +120,8 @@ RunEvent = Annotated[
     | PermissionAsked
     | PermissionWithdrawn
     | Noticed
+    | AppendSettled
+    | Abilities
     | Ended,
     Field(discriminator="type"),
 ]
