@@ -15,10 +15,13 @@ function readiness(agent: Agent) {
 /** An AI that works at once comes first, then the shell, which always does. */
 function rank(agent: Agent): number {
   if (agent.name === SHELL) return 1;
+  if (agent.state === "missing" && !agent.installable) return 5;
   return { ready: 0, signedOut: 2, installing: 3, missing: 4 }[readiness(agent)];
 }
 
-export const mostReady = (agents: Agent[]) => agents.toSorted((a, b) => rank(a) - rank(b))[0]?.name ?? "";
+const byReadiness = (agents: Agent[]) => agents.toSorted((a, b) => rank(a) - rank(b));
+
+export const mostReady = (agents: Agent[]) => byReadiness(agents)[0]?.name ?? "";
 
 export function AgentState({ agent }: { agent: Agent }) {
   const { t } = useTranslation();
@@ -38,8 +41,8 @@ export function AgentChoices({
 }) {
   const { t } = useTranslation();
   return (
-    <Choices label={t("bot.agent")}>
-      {agents.map((agent) => (
+    <Choices whole label={t("bot.agent")}>
+      {byReadiness(agents).map((agent) => (
         <Choice
           key={agent.name}
           name="agent"

@@ -83,9 +83,7 @@ const ChatRow = memo(function ChatRow({ group, current }: { group: Group; curren
   );
 });
 
-// A chat with no message yet has just been made, so it goes first.
-const activity = (group: Group) =>
-  group.last_message ? Date.parse(group.last_message.created_at) : Number.MAX_SAFE_INTEGER;
+const activity = (group: Group) => Date.parse((group.last_message ?? group).created_at);
 
 export function ChatList({ current }: { current?: string }) {
   const { t } = useTranslation();

@@ -1,7 +1,9 @@
 import { MessageSquareOff, MessagesSquare } from "lucide-react";
+import { useEffect } from "react";
 import { useTranslation } from "react-i18next";
-import { Link } from "wouter";
+import { Link, Redirect } from "wouter";
 import { useGroups } from "@/api/queries";
+import { getPreference, setPreference } from "@/lib/preferences";
 import { Empty, Loaded, Loading } from "@/ui/States";
 import { Chat } from "./Chat";
 import { ChatList } from "./ChatList";
@@ -10,6 +12,14 @@ export function Chats({ id }: { id?: string }) {
   const { t } = useTranslation();
   const groups = useGroups();
   const group = groups.data?.find((candidate) => candidate.id === id);
+  useEffect(() => {
+    if (id) setPreference("lastChat", id);
+  }, [id]);
+
+  // Beside the list there is room to carry on with the chat that was open last.
+  const last = groups.data?.find((candidate) => candidate.id === getPreference("lastChat"));
+  if (!id && last && matchMedia("(width >= 48rem)").matches) return <Redirect to={`/chats/${last.id}`} replace />;
+
   const missing = (
     <Empty icon={MessageSquareOff} title={t("chats.missing")} text={t("chats.missingText")}>
       <Link to="/chats" className="text-link underline underline-offset-2">

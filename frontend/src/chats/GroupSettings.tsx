@@ -73,7 +73,11 @@ export function GroupSettings({ id }: { id: string }) {
   const members = useMembers(id);
   const group = useGroups().data?.find((candidate) => candidate.id === id);
   const rename = (values: Values) => api.patch(`/groups/${id}`, values).then(() => toast(t("common.saved")));
-  const leave = () => api.delete(`/groups/${id}/members/${me.id}`).then(() => navigate("/chats"));
+  const leave = () =>
+    api
+      .delete(`/groups/${id}/members/${me.id}`)
+      .then(() => refresh("groups"))
+      .then(() => navigate("/chats"));
   if (!group) return null;
   return (
     <Dialog wide title={t("group.settings")}>

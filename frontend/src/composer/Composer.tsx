@@ -124,7 +124,8 @@ export function Composer({ group }: { group: Group }) {
             onMouseDown={(event) => event.preventDefault()}
             onClick={startMention}
           />
-          <p className="min-w-0 flex-1 truncate text-muted text-xs">{t(`composer.hint.${kind}`)}</p>
+          <p className="min-w-0 flex-1 truncate text-muted text-xs">{kind !== "user" && t(`composer.hint.${kind}`)}</p>
+          <p className="text-muted text-xs pointer-coarse:hidden @max-xl:hidden">{t("composer.newLine")}</p>
           <IconButton
             small
             look={text.trim() ? "primary" : "ghost"}

@@ -188,10 +188,10 @@ export const en = {
     mention: "Mention",
     pickerKeys: "↑ ↓ to choose · Enter to insert · Esc to close",
     hint: {
-      group: "@ a bot to put it to work · Shift+Enter for a new line",
+      group: "Mention a bot to put it to work",
       bot: "No @ needed here: every message goes to the bot",
-      user: "Shift+Enter for a new line",
     },
+    newLine: "Shift+Enter for a new line",
   },
   outbox: {
     sending: "Sending",

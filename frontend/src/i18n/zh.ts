@@ -190,10 +190,10 @@ export const zh: typeof en = {
     mention: "@ 提及",
     pickerKeys: "↑ ↓ 选择 · Enter 插入 · Esc 关闭",
     hint: {
-      group: "@ Bot 即可派活 · Shift+Enter 换行",
+      group: "提及 Bot 即可派活",
       bot: "私聊无需 @，发送即可触发 Bot",
-      user: "Shift+Enter 换行",
     },
+    newLine: "Shift+Enter 换行",
   },
   outbox: {
     sending: "发送中",

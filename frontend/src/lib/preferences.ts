@@ -5,12 +5,14 @@ interface Preferences {
   /** Used until someone signs in. */
   language: "en" | "zh";
   workbenchWidth: number;
+  lastChat: string;
 }
 
 const defaults: Preferences = {
   theme: "system",
   language: navigator.language.startsWith("zh") ? "zh" : "en",
   workbenchWidth: 440,
+  lastChat: "",
 };
 
 const chosen = stored<unknown>("preference");

@@ -4,13 +4,14 @@ import { createContext, memo, use, useState } from "react";
 import { useTranslation } from "react-i18next";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkBreaks from "remark-breaks";
+import remarkCjkFriendly from "remark-cjk-friendly/parseOnly";
 import remarkGfm from "remark-gfm";
 import { Boundary } from "@/ui/Boundary";
 import { Button } from "@/ui/Button";
 import { Scroller } from "@/ui/Scroller";
 import { CodeBlock } from "./CodeBlock";
 import { tooComplex } from "./complexity";
-import { type Mentionable, rehypeMentions, remarkNoHtml } from "./plugins";
+import { type Mentionable, rehypeMentions, remarkEndLinks, remarkNoHtml } from "./plugins";
 
 export const MentionContext = createContext<Mentionable>({ names: [] });
 
@@ -88,7 +89,13 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
       ) : (
         <Boundary fallback={plain}>
           <ReactMarkdown
-            remarkPlugins={[[remarkGfm, { singleTilde: false }], remarkBreaks, remarkNoHtml]}
+            remarkPlugins={[
+              [remarkGfm, { singleTilde: false }],
+              remarkCjkFriendly,
+              remarkBreaks,
+              remarkNoHtml,
+              remarkEndLinks,
+            ]}
             rehypePlugins={[[rehypeMentions, mentionable]]}
             components={components}
             urlTransform={safeUrl}

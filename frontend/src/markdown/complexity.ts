@@ -5,7 +5,8 @@ const MAX_COST = 1_000_000;
 
 const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,})(.*)$/;
 const CONTAINERS = /^(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t]){0,60}/;
-const MARKS = /[[\]*_~`<@&\\]|www\.|:\/\//g;
+// Runs of punctuation count too: at each of their characters a bare address looks ahead for its end.
+const MARKS = /[[\]*_~`<@&\\]|www\.|:\/\/|[!"'),.:;?](?=[!"'),.:;?])/g;
 
 /** The lines outside fenced code. Once the nesting of a fence is in doubt, every line counts. */
 function proseLines(text: string): string[] {
@@ -35,15 +36,18 @@ export function tooComplex(text: string): boolean {
   let total = 0;
   let inParagraph = 0;
   let cost = 0;
+  let columns = 0;
   for (const line of lines) {
     const prefix = CONTAINERS.exec(line)?.[0] ?? "";
     if (prefix.length > MAX_PREFIX && prefix.trim()) return true;
     // A blank line or a list item ends the paragraph.
     if (/^[ \t]*$|^(?:[-+*]|1\.) +\S/.test(line)) inParagraph = 0;
+    // Every row of a table is padded to the width of its head.
+    columns = /^[ \t]*$/.test(line) ? 0 : Math.max(columns, line.match(/\|/g)?.length ?? 0);
     const marks = line.match(MARKS)?.length ?? 0;
     inParagraph += marks;
     cost += marks * inParagraph;
-    total += marks + (line.match(/\|/g)?.length ?? 0) / 2 + prefix.replace(/\s/g, "").length * 2;
+    total += marks + columns + prefix.replace(/\s/g, "").length * 2;
   }
   return lines.length > MAX_LINES || total > MAX_MARKS || cost > MAX_COST;
 }

@@ -1,4 +1,5 @@
 import type { ElementContent, Parents, Root } from "hast";
+import type { Parent, RootContent } from "mdast";
 import type { Processor } from "unified";
 
 /** Turns off the parser's HTML, so that tags are ordinary text with its line breaks. */
@@ -6,6 +7,25 @@ export function remarkNoHtml(this: Processor): void {
   const data = this.data() as { micromarkExtensions?: object[] };
   data.micromarkExtensions = [...(data.micromarkExtensions ?? []), { disable: { null: ["htmlFlow", "htmlText"] } }];
 }
+
+function endLinks(parent: Parent): void {
+  parent.children = parent.children.flatMap((node): RootContent | RootContent[] => {
+    if ("children" in node) endLinks(node);
+    if (node.type !== "link") return node;
+    const [label] = node.children;
+    if (label?.type !== "text" || !node.url.endsWith(label.value)) return node;
+    const rest = /[，。、；：！？（）「」].*/.exec(label.value)?.[0];
+    if (!rest) return node;
+    label.value = label.value.slice(0, -rest.length);
+    return [
+      { ...node, url: node.url.slice(0, -rest.length) },
+      { type: "text", value: rest },
+    ];
+  });
+}
+
+/** Chinese has no spaces, so a bare address also ends at its punctuation. */
+export const remarkEndLinks = () => endLinks;
 
 /** Matches `@Name`, longest name first. A Latin name ends at a word's end, and an e-mail address mentions nobody. */
 export function mentionPattern(names: string[]): RegExp {

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { PanelRight, RotateCw, Square } from "lucide-react";
+import { CircleStop, PanelRight, RotateCw } from "lucide-react";
 import { useDeferredValue } from "react";
 import { useTranslation } from "react-i18next";
 import { api } from "@/api/client";
@@ -42,7 +42,7 @@ export function StopButton({ run }: { run: Run }) {
   const { t } = useTranslation();
   if (!isActive(run) || run.stopping) return null;
   return (
-    <ActionButton small look="ghost" icon={Square} act={() => loadRun(() => api.post<Run>(`/runs/${run.id}/stop`))}>
+    <ActionButton small look="ghost" icon={CircleStop} act={() => loadRun(() => api.post<Run>(`/runs/${run.id}/stop`))}>
       {t("run.stop")}
     </ActionButton>
   );

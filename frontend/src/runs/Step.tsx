@@ -71,9 +71,8 @@ export const StepRow = memo(function StepRow({ step, live }: { step: Step; live:
   const hasDetail = !!(step.command || step.output || step.paths.length || step.changes.length);
   const heading = (
     <>
-      <span className="shrink-0 font-medium">{label}</span>
-      <span title={step.title} className="flex-1 truncate text-muted">
-        {step.title !== step.command && step.title}
+      <span title={step.title} className="flex-1 truncate font-medium">
+        {(step.title !== step.command && step.title) || label}
       </span>
       {step.status === "running" && live && (
         <LoaderCircle role="img" aria-label={t("run.state.running")} className="size-3.5 animate-spin text-link" />
@@ -88,7 +87,7 @@ export const StepRow = memo(function StepRow({ step, live }: { step: Step; live:
   const row = "flex h-6 items-center gap-2 text-sm";
   return (
     <li className="relative flex gap-2.5 pb-4 before:absolute before:top-7 before:bottom-1 before:left-3 not-last:before:border-l before:border-line">
-      <span className="grid size-6 shrink-0 place-items-center rounded-full bg-rail text-muted">
+      <span className="grid size-6 shrink-0 place-items-center rounded-full bg-chip text-muted">
         <Icon className="size-3.5" />
       </span>
       <div className="min-w-0 flex-1">

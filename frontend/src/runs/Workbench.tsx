@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { Footprints, X } from "lucide-react";
 import { type CSSProperties, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
@@ -76,8 +77,10 @@ function Process({ run }: { run: Run }) {
             </ol>
           )}
         </Loaded>
-        {/* A wide screen has the card in view beside this. */}
-        <div className="flex flex-col gap-2 border-t pt-3 empty:hidden lg:hidden">
+        {/* On a wide screen the card is beside this with its buttons, so only the final reply is repeated. */}
+        <div
+          className={clsx("flex flex-col gap-2 border-t pt-3 empty:hidden", run.state !== "completed" && "lg:hidden")}
+        >
           <RunBody run={run} />
         </div>
       </div>

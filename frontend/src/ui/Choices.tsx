@@ -41,12 +41,12 @@ export function Segments<T extends string>({ label, hideLabel, name, value, opti
   );
 }
 
-/** A list of radio buttons or checkboxes, each a `Choice`. */
-export function Choices({ label, children }: { label: string; children: ReactNode }) {
+/** A list of radio buttons or checkboxes, each a `Choice`. A long one scrolls, unless it must be seen `whole`. */
+export function Choices({ label, whole, children }: { label: string; whole?: boolean; children: ReactNode }) {
   return (
     <fieldset className="min-w-0">
       <legend className="mb-1.5 font-medium text-sm">{label}</legend>
-      <div className="max-h-80 divide-y overflow-y-auto rounded-lg border">{children}</div>
+      <div className={clsx("divide-y overflow-y-auto rounded-lg border", !whole && "max-h-72")}>{children}</div>
     </fieldset>
   );
 }

@@ -3,7 +3,7 @@ import { CircleAlert, Info, LoaderCircle, TriangleAlert } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 
 const TONES = {
-  quiet: { icon: Info, text: "text-muted", fill: "bg-rail" },
+  quiet: { icon: Info, text: "text-muted", fill: "bg-chip" },
   busy: { icon: LoaderCircle, text: "text-link", fill: "bg-tint" },
   good: { icon: Info, text: "text-good", fill: "bg-good-tint" },
   warn: { icon: TriangleAlert, text: "text-warn", fill: "bg-warn-tint" },
