@@ -23,7 +23,8 @@ _MAX_EXPLANATION = 2000
 _AUTH_REQUIRED = -32000
 # Some agents pass on their provider's refusal of a key as an internal error.
 _AUTH_WORDS = re.compile(
-    r"(?<![\w.:/-])401(?![\w/-])|unauthorized|authentication|(invalid|incorrect|missing)[ _-](x-)?api[ _-]?key",
+    r"(?<![\w.:/-])401(?![\w/-])|unauthorized|authentication|(invalid|incorrect|missing)[ _-](x-)?api[ _-]?key"
+    r"|api[ _-]?key[ _-](is )?(not valid|invalid)",
     re.IGNORECASE,
 )
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH", re.IGNORECASE)
@@ -61,8 +62,7 @@ class AgentProcess:
             return await self._connection.send_request(method, params)
         except RequestError as error:
             detail = f"{error} {json.dumps(error.data, ensure_ascii=False)}" if error.data else str(error)
-            refused = error.code == _AUTH_REQUIRED or _AUTH_WORDS.search(detail)
-            raise self.problem("agent_auth" if refused else "agent_error", detail=detail) from error
+            raise self.error(detail, refused=error.code == _AUTH_REQUIRED) from error
         except ConnectionError as error:
             await self.end()
             exit_code = str(self._pipes.process.get_returncode())
@@ -75,6 +75,9 @@ class AgentProcess:
     def problem(self, code: str, **params: str) -> Problem:
         safe = {name: clip(self._without_secrets(value), _MAX_EXPLANATION) for name, value in params.items()}
         return Problem(code, agent=self._launch.label, **safe)
+
+    def error(self, detail: str, *, refused: bool = False) -> Problem:
+        return self.problem("agent_auth" if refused or _AUTH_WORDS.search(detail) else "agent_error", detail=detail)
 
     def last_words(self) -> str:
         stderr = self._without_secrets(self._pipes.stderr.decode(errors="replace"))

@@ -19,6 +19,9 @@ from gonggong.runner.wire import Json, dig, text_at
 
 START_SECONDS = 120.0
 _CANCEL_SECONDS = 1.5
+_MAX_NOTICES = 10
+# Without the first, agents put their warnings in the reply. Without the second, Claude gives no exit codes.
+_OUR_ABILITIES = {"session": {"notices": {}}, "_meta": {"terminal_output_delta": True}}
 
 
 class Conversation:
@@ -31,6 +34,7 @@ class Conversation:
         self._abilities: Any = None
         self._modes = Offer.read("mode", None)
         self._mode = ""
+        self._warnings: set[str] = set()
         self._turn: Turn | None = None
         self._answer: asyncio.Task[Any] | None = None
 
@@ -42,7 +46,7 @@ class Conversation:
     async def start(self) -> None:
         async with self._in_time():
             await self.agent.start(self._workspace)
-            hello = {"protocolVersion": PROTOCOL_VERSION, "clientCapabilities": {}}
+            hello = {"protocolVersion": PROTOCOL_VERSION, "clientCapabilities": _OUR_ABILITIES}
             answer = await self.agent.request("initialize", hello)
         if (version := dig(answer, "protocolVersion")) != PROTOCOL_VERSION:
             raise self.agent.problem("agent_incompatible", version=str(version))
@@ -92,7 +96,15 @@ class Conversation:
             turn.withdraw_requests()
         if not self._answer.done():
             raise self.agent.problem("stalled", seconds=f"{silence.result():g}")
-        return text_at(self._answer.result(), "stopReason")
+        try:
+            answer = self._answer.result()
+        except Problem as problem:
+            if said := turn.transcript.take_back_error(problem.reason.params.get("detail", "-")):
+                raise self.agent.error(said, refused=problem.reason.code == "agent_auth") from problem
+            raise
+        if turn.transcript.broke_down:
+            raise self.agent.error(turn.transcript.take_back_error(""))
+        return text_at(answer, "stopReason")
 
     async def end(self) -> list[int]:
         """Cancelling is not enough: some agents ignore it, and some leave their commands running."""
@@ -137,4 +149,14 @@ class Conversation:
             self._mode = text_at(update, "currentModeId") or Offer.read("mode", update).current or self._mode
             if self._turn:
                 self._turn.hear(update)
+                self._pass_on_warning(self._turn, update)
         return None
+
+    def _pass_on_warning(self, turn: Turn, update: Json) -> None:
+        """Once each, since an agent may repeat the same warning on every turn."""
+        if update.get("sessionUpdate") != "notice" or update.get("severity") not in ("warning", "error"):
+            return
+        words = f"{text_at(update, 'title')} {text_at(update, 'description')}".strip()
+        if words and words not in self._warnings and len(self._warnings) < _MAX_NOTICES:
+            self._warnings.add(words)
+            turn.notice(self.agent.problem("agent_warning", detail=words).reason)

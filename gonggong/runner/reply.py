@@ -20,6 +20,7 @@ class ReplyPart:
         self._sent = 0
         self._full = False
         self._message = ""
+        self._message_start = 0
         self.text = ""
         self.pacer = Pacer(_TEXT_SECONDS, self._send)
 
@@ -27,12 +28,24 @@ class ReplyPart:
         """`message` is ACP's id of the message that the text belongs to. Each message is a paragraph of its own."""
         if self._full:
             return
+        if not message or message != self._message:
+            self._message_start = len(self.text)
         if message and self._message not in ("", message):
             text = "\n\n" + text
         self._message = message
         room = MAX_REPLY - len(_CUT) - len(self.text)
         self._full = len(text) > room
         self.text += scrub(text[:room] + _CUT if self._full else text)
+        self.pacer.changed()
+
+    @property
+    def last_message(self) -> str:
+        """Text without an id counts as a message of its own."""
+        return self.text[self._message_start :].strip()
+
+    def take_back_last_message(self) -> None:
+        self.text = self.text[: self._message_start]
+        self._sent = min(self._sent, self._message_start)
         self.pacer.changed()
 
     def _send(self) -> None:

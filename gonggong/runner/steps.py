@@ -33,6 +33,7 @@ _EXIT_CODES = [
     ("rawOutput", "metadata", "exit"),
 ]
 _RAW_OUTPUTS = [("rawOutput",), ("rawOutput", "output"), ("rawOutput", "formatted_output")]
+_EXIT_LINE = re.compile(r"\AExit code \d+\n")
 _FENCED = re.compile(r"(`{3,})\w*\n(.*)\n\1\n?", re.DOTALL)
 
 
@@ -108,7 +109,12 @@ class ToolCall(LiveStep):
 
     def _merge_input(self, update: Json) -> None:
         if not (given := update.get("rawInput")):
+            if self.kind == "execute" and not self._input and "rawInput" not in update:
+                # Gemini gives a command only as the title, and a person must see all of it before allowing it.
+                self._command = clip(text_at(update, "title"), MAX_DETAIL) or self._command
             return
+        if not self._input:
+            self._command = ""  # at most a title so far
         self._input = clip(json.dumps(given, ensure_ascii=False, indent=2), MAX_DETAIL)
         command = dig(given, "command")
         if isinstance(command, list):
@@ -117,9 +123,13 @@ class ToolCall(LiveStep):
             self._command = clip(command, MAX_DETAIL)
 
     def _merge_output(self, update: Json) -> None:
-        self.streamed.add(text_at(update, "_meta", "terminal_output_delta", "data"))
+        # Claude opens a failed command's output with the exit code, which has a field of its own.
+        delta = text_at(update, "_meta", "terminal_output_delta", "data")
+        self.streamed.add(delta if self.streamed.length else _EXIT_LINE.sub("", delta))
         texts = filter(None, (text_at(block, "content", "text") for block in objects_at(update, "content")))
         output = "\n".join(texts) or next(filter(None, (text_at(update, *path) for path in _RAW_OUTPUTS)), "")
+        if text_at(update, "rawOutput", "type") == "shell_result":  # Qwen's text is a form, meant for the model
+            output = text_at(update, "rawOutput", "output") or text_at(update, "rawOutput", "error")
         if output:
             # Claude wraps output in a Markdown fence, and a step's output is plain text.
             output = clip(output, MAX_DETAIL)

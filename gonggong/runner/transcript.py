@@ -1,6 +1,7 @@
 """Turns one turn's ACP session updates into a run's events."""
 
 import itertools
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from gonggong.runner.steps import LiveStep, ToolCall
 from gonggong.runner.wire import Json, number_at, objects_at, text_at
 
 _MAX_PLAN_ENTRIES = 100
+_CLAUDE_ERROR = re.compile(r"(Failed to authenticate\. )?API Error: ")
 
 
 class Transcript:
@@ -24,6 +26,7 @@ class Transcript:
         self._thought: LiveStep | None = None
         self._calls: dict[str, ToolCall] = {}
         self.empty = True
+        self.broke_down = False
 
     @property
     def has_open_call(self) -> bool:
@@ -39,6 +42,10 @@ class Transcript:
                 self.merge_call(update)
             case "plan":
                 self._emit(PlanChanged(entries=list(map(_entry, objects_at(update, "entries")[:_MAX_PLAN_ENTRIES]))))
+            case "session_info_update":
+                # This is Codex's only sign of a failure: it then says the error, and ends the turn as usual.
+                if status := text_at(update, "_meta", "codex", "threadStatus", "type"):
+                    self.broke_down = status == "systemError"
             case "usage_update":
                 used, size = number_at(update, "used"), number_at(update, "size")
                 if used is not None and size is not None and used >= 0 and size > 0:
@@ -57,6 +64,17 @@ class Transcript:
             self.empty = False
         call.merge(update)
         return call
+
+    def take_back_error(self, reported: str) -> str:
+        """Some agents say their error as if it were the reply. Removes those words from it, and returns them."""
+        if self._part is None:
+            return ""
+        said = self._part.last_message
+        echoed = reported.removeprefix("Internal error: ").startswith(f"{said} {{")
+        if not (echoed or _CLAUDE_ERROR.match(said) or (self.broke_down and not reported)):
+            return ""
+        self._part.take_back_last_message()
+        return said
 
     def close(self, *, completed: bool) -> None:
         self._end_thought()

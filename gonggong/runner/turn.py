@@ -29,6 +29,9 @@ class Turn:
         self._heard = time.monotonic()
         self.transcript.add(update)
 
+    def notice(self, reason: Reason) -> None:
+        self._emit(Noticed(notice=reason))
+
     async def ask(self, request: Json) -> Json:
         """Answers session/request_permission, once a person has decided."""
         described = request.get("toolCall")
@@ -47,7 +50,7 @@ class Turn:
             return CANCELLED
         options = {str(option.get("kind")): option.get("optionId") for option in objects_at(request, "options")}
         if allow and "allow_once" not in options:
-            self._emit(Noticed(notice=Reason(code="allow_once_unavailable")))
+            self.notice(Reason(code="allow_once_unavailable"))
             allow = False
         call.refused = not allow
         self.denied |= not allow

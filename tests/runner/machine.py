@@ -52,7 +52,7 @@ class Card:
     def reply(self):
         reply = ""
         for piece in self.events("text"):
-            assert piece.offset in (0, len(reply))
+            assert piece.offset <= len(reply)
             reply = reply[: piece.offset] + piece.text
         return reply
 
