@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from gonggong.protocol.base import Problem
 from gonggong.runner.agents.providers import Account
 
@@ -49,29 +51,27 @@ def claude(wish: Wish) -> Recipe:
     return Recipe(env=env, files={wish.home / "settings.json": "{}\n"})
 
 
-_CODEX_QUIET: dict[str, Any] = {
+_CODEX_DEFAULTS: dict[str, Any] = {
     "check_for_update_on_startup": False,
     "analytics": {"enabled": False},
     "feedback": {"enabled": False},
+    "allow_login_shell": False,  # a login shell would replace PATH
+    "features": {"unbounded_connection_retries": False},  # it would try a wrong address for ever
 }
-_CODEX_SETTINGS = """\
-check_for_update_on_startup = false
-analytics = { enabled = false }
-feedback = { enabled = false }
-features = { plugins = false, apps = false, remote_plugin = false, api_key_model_discovery = false }
-"""
+# These fetch from OpenAI before any conversation begins, so only a file can turn them off.
+_CODEX_OFFLINE = {"features": dict.fromkeys(("plugins", "apps", "remote_plugin", "api_key_model_discovery"), False)}
 
 
 def codex(wish: Wish) -> Recipe:
     recipe = Recipe(env={"INITIAL_AGENT_MODE": "read-only"})
-    config = _CODEX_QUIET | {"allow_login_shell": False}  # a login shell would replace PATH
+    config = dict(_CODEX_DEFAULTS)
     if wish.model:
         config["model"] = wish.model
     address = variable = ""
     if account := wish.account:
         address, variable = account.base_url, "OPENAI_API_KEY"
         recipe.env |= {"CODEX_HOME": str(wish.home), variable: account.token}
-        recipe.files[wish.home / "config.toml"] = _CODEX_SETTINGS
+        recipe.files[wish.home / "config.toml"] = tomlkit.dumps(_CODEX_DEFAULTS | _CODEX_OFFLINE)
         if account.provider.name != "openai":
             config["web_search"] = "disabled"  # a tool that runs on OpenAI's side
     elif not wish.logged_in():
@@ -80,7 +80,8 @@ def codex(wish: Wish) -> Recipe:
         variable = next((name for name in ("CODEX_API_KEY", "OPENAI_API_KEY") if name in wish.variables), "")
     if variable:
         provider = {"name": "gonggong", "base_url": address, "wire_api": "responses", "env_key": variable}
-        config |= {"model_provider": "gonggong", "model_providers": {"gonggong": provider}}
+        retries = {"request_max_retries": 1, "stream_max_retries": 4}  # they multiply
+        config |= {"model_provider": "gonggong", "model_providers": {"gonggong": provider | retries}}
         recipe.env["MODEL_PROVIDER"] = "gonggong"
     recipe.env["CODEX_CONFIG"] = json.dumps(config)
     return recipe
@@ -177,7 +178,10 @@ def gemini(wish: Wish) -> Recipe:
         {"GEMINI_MODEL": wish.model, "GEMINI_TELEMETRY_ENABLED": "false", "GEMINI_CLI_NO_RELAUNCH": "true"},
     )
     if account := wish.account:
-        settings = _GEMINI_QUIET | {"security": {"auth": {"selectedType": "gemini-api-key"}}}
+        settings = _GEMINI_QUIET | {
+            "general": _GEMINI_QUIET["general"] | {"maxAttempts": 3},  # ten take minutes
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+        }
         recipe.files[wish.home / ".gemini" / "settings.json"] = json.dumps(settings)
         recipe.env |= {
             "GEMINI_CLI_HOME": str(wish.home),
