@@ -1,5 +1,5 @@
 import { AtSign, SendHorizontal } from "lucide-react";
-import { type KeyboardEvent, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { useTranslation } from "react-i18next";
 import { useMembers } from "@/api/queries";
@@ -34,13 +34,6 @@ export function Composer({ group }: { group: Group }) {
     if (matchMedia("(pointer: fine)").matches) field.current?.focus();
     field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
   }, []);
-
-  useLayoutEffect(() => {
-    const area = field.current;
-    if (!area) return;
-    area.style.height = "";
-    if (text) area.style.height = `${area.scrollHeight}px`;
-  }, [text]);
 
   function edit(value: string, at: number) {
     setDraft(me.id, group.id, value);
@@ -99,23 +92,29 @@ export function Composer({ group }: { group: Group }) {
       )}
       <div className="relative rounded-xl border border-edge bg-raised shadow-xs focus-within:border-link focus-within:ring-3 focus-within:ring-tint">
         {active && <Picker group={group.id} options={options} active={active} onPick={pick} />}
-        <textarea
-          ref={field}
-          id={COMPOSER_ID}
-          rows={1}
-          value={text}
-          aria-label={t("composer.label")}
-          aria-autocomplete="list"
-          aria-controls={active && PICKER_ID}
-          aria-activedescendant={active && optionId(active)}
-          placeholder={t("composer.placeholder", { name })}
-          enterKeyHint="send"
-          onChange={({ target }) => edit(target.value, target.selectionStart)}
-          onSelect={({ currentTarget }) => setCaret((at) => (at === undefined ? at : currentTarget.selectionStart))}
-          onBlur={() => setCaret(undefined)}
-          onKeyDown={onKeyDown}
-          className="block max-h-[35dvh] w-full resize-none px-3.5 pt-3 pb-1 outline-none max-md:text-lg"
-        />
+        <div className="relative max-md:text-lg">
+          {/* An unseen copy sets the height. Measuring the field instead would jog the timeline at each key. */}
+          <div
+            data-text={`${text} `}
+            className="invisible max-h-[35dvh] overflow-hidden whitespace-pre-wrap break-words px-3.5 pt-3 pb-1 before:content-[attr(data-text)]"
+          />
+          <textarea
+            ref={field}
+            id={COMPOSER_ID}
+            value={text}
+            aria-label={t("composer.label")}
+            aria-autocomplete="list"
+            aria-controls={active && PICKER_ID}
+            aria-activedescendant={active && optionId(active)}
+            placeholder={t("composer.placeholder", { name })}
+            enterKeyHint="send"
+            onChange={({ target }) => edit(target.value, target.selectionStart)}
+            onSelect={({ currentTarget }) => setCaret((at) => (at === undefined ? at : currentTarget.selectionStart))}
+            onBlur={() => setCaret(undefined)}
+            onKeyDown={onKeyDown}
+            className="absolute inset-0 size-full resize-none px-3.5 pt-3 pb-1 outline-none"
+          />
+        </div>
         <div className="flex items-center gap-2 p-1.5 pl-2">
           <IconButton
             small

@@ -1,6 +1,8 @@
 import { useCallback, useLayoutEffect, useRef, useState } from "react";
 
 const NEAR_END_PX = 24;
+const GESTURE_MS = 500;
+const SETTLE_MS = 200;
 
 /** Keeps a scrolling box at its end as its content grows, for as long as the reader leaves it there. */
 export function useFollow(initially: boolean) {
@@ -9,8 +11,10 @@ export function useFollow(initially: boolean) {
   const [following, setFollowing] = useState(initially);
   // Observers fire between renders, so they cannot wait for the state.
   const isFollowing = useRef(initially);
+  const gestureAt = useRef(0);
 
   const follow = useCallback((on: boolean) => {
+    if (on && !isFollowing.current) gestureAt.current = 0;
     isFollowing.current = on;
     setFollowing(on);
     if (on) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
@@ -19,29 +23,49 @@ export function useFollow(initially: boolean) {
   useLayoutEffect(() => {
     const box = scroller.current;
     if (!box || !content.current) return;
+    const gap = () => box.scrollHeight - box.scrollTop - box.clientHeight;
     let lastTop = box.scrollTop;
-    let lastHeight = box.scrollHeight;
+    let dragging = false;
+    let settling: ReturnType<typeof setTimeout> | undefined;
 
-    const check = () => {
-      const gap = box.scrollHeight - box.scrollTop - box.clientHeight;
-      // Content that shrinks also moves the box up, without the reader's doing.
-      const scrolledUp = lastTop - box.scrollTop > Math.max(0, lastHeight - box.scrollHeight);
-      if (scrolledUp && gap > 1) follow(false);
-      else if (box.scrollTop > lastTop && gap <= NEAR_END_PX && !isFollowing.current) follow(true);
+    // While sizes change, a virtual list moves the box too. Only a gesture then tells that the reader did.
+    const byReader = () => !settling || dragging || Date.now() - gestureAt.current < GESTURE_MS;
+
+    const onScroll = () => {
+      if (box.scrollTop < lastTop && gap() > 1) follow(isFollowing.current && !byReader());
+      else if (box.scrollTop > lastTop && gap() <= NEAR_END_PX && !isFollowing.current) follow(true);
       lastTop = box.scrollTop;
-      lastHeight = box.scrollHeight;
     };
     const observer = new ResizeObserver(() => {
-      if (isFollowing.current || box.scrollHeight <= box.clientHeight) follow(true);
+      if (isFollowing.current) follow(true);
       lastTop = box.scrollTop;
-      lastHeight = box.scrollHeight;
+      clearTimeout(settling);
+      settling = setTimeout(() => {
+        settling = undefined;
+        if (isFollowing.current || gap() <= 1) follow(true);
+      }, SETTLE_MS);
     });
     observer.observe(box);
     observer.observe(content.current);
-    box.addEventListener("scroll", check);
+
+    const stop = new AbortController();
+    const options = { signal: stop.signal, passive: true };
+    const onGesture = () => {
+      gestureAt.current = Date.now();
+    };
+    const onPointer = (event: PointerEvent) => {
+      dragging = event.type === "pointerdown" && event.target === box;
+    };
+    box.addEventListener("scroll", onScroll, options);
+    box.addEventListener("wheel", (event) => event.deltaY < 0 && onGesture(), options);
+    box.addEventListener("touchmove", onGesture, options);
+    box.addEventListener("keydown", onGesture, options);
+    box.addEventListener("pointerdown", onPointer, options);
+    window.addEventListener("pointerup", onPointer, options);
     return () => {
+      stop.abort();
       observer.disconnect();
-      box.removeEventListener("scroll", check);
+      clearTimeout(settling);
     };
   }, [follow]);
 

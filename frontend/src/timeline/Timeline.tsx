@@ -18,25 +18,35 @@ import { Welcome } from "./Welcome";
 
 const LOAD_WITHIN_PX = 400;
 
+const MOST_UNREAD_TO_SEEK = 300;
+
+/** The top of the view, as a distance from the first message at or after `seq`. */
+interface Place {
+  seq: number;
+  offset: number;
+}
+
 /** Where the reader left each chat that they had scrolled back in. */
-const places = new Map<string, { message: string; offset: number }>();
+const places = new Map<string, Place>();
+
+function firstUnreadPlace({ unread, read_seq }: Group): Place | undefined {
+  return unread && unread <= MOST_UNREAD_TO_SEEK ? { seq: read_seq + 1, offset: -48 } : undefined;
+}
 
 interface ListProps {
   group: Group;
   history: History;
   unsent: Unsent[];
+  /** Without a place it opens at its end. */
+  opensAt?: Place;
 }
 
-function List({ group, history: { messages, older }, unsent }: ListProps) {
+function List({ group, history: { messages, older }, unsent, opensAt }: ListProps) {
   const { t } = useTranslation();
   const list = useRef<VirtualizerHandle>(null);
   const indexOf = (id?: string) => messages.findIndex((message) => message.id === id);
-  const [start] = useState(() => {
-    const place = places.get(group.id);
-    if (place && indexOf(place.message) >= 0) return { index: indexOf(place.message), offset: place.offset };
-    const index = group.unread ? messages.findIndex(({ seq }) => seq > group.read_seq) : -1;
-    return index < 0 ? undefined : { index, offset: -48 };
-  });
+  const [start, setStart] = useState(opensAt);
+  const startLoaded = !!start && (!older || (messages[0]?.seq ?? 0) <= start.seq);
   const { scroller, content, following, follow } = useFollow(!start);
   const firstUnread = useReading(group, messages, following);
   const {
@@ -57,10 +67,14 @@ function List({ group, history: { messages, older }, unsent }: ListProps) {
   });
 
   useLayoutEffect(() => {
-    if (start) list.current?.scrollToIndex(start.index, { offset: start.offset });
-  }, [start]);
+    if (!startLoaded) return;
+    const index = messages.findIndex(({ seq }) => seq >= start.seq);
+    if (index < 0) follow(true);
+    else list.current?.scrollToIndex(index, { offset: start.offset });
+    setStart(undefined);
+  }, [start, startLoaded, messages, follow]);
 
-  const wantsOlder = (nearTop && !following) || (jump && jumpIndex < 0);
+  const wantsOlder = (nearTop && !following) || (start && !startLoaded) || (jump && jumpIndex < 0);
   useEffect(() => {
     if (!wantsOlder || !older || loading || loadFailed) return;
     // The next scroll event tells whether the top is still near.
@@ -96,9 +110,8 @@ function List({ group, history: { messages, older }, unsent }: ListProps) {
   function onScroll(offset: number) {
     setNearTop(offset < LOAD_WITHIN_PX);
     const index = list.current?.findItemIndex(offset) ?? 0;
-    const message = messages[index]?.id;
-    if (message && !following)
-      places.set(group.id, { message, offset: offset - (list.current?.getItemOffset(index) ?? 0) });
+    const seq = messages[index]?.seq;
+    if (seq && !following) places.set(group.id, { seq, offset: offset - (list.current?.getItemOffset(index) ?? 0) });
   }
 
   const rows = [...messages, ...unsent];
@@ -127,7 +140,7 @@ function List({ group, history: { messages, older }, unsent }: ListProps) {
                   key={row.id}
                   message={row}
                   previous={messages[index - 1]}
-                  firstUnread={row === firstUnread}
+                  firstUnread={row === firstUnread && (index > 0 || !older)}
                   marked={row.id === marked}
                 />
               ) : (
@@ -171,6 +184,7 @@ function List({ group, history: { messages, older }, unsent }: ListProps) {
 export function Timeline({ group }: { group: Group }) {
   const history = useHistory(group.id);
   const unsent = useUnsent(group.id);
+  const [opensAt] = useState(() => places.get(group.id) ?? firstUnreadPlace(group));
   const messages = history.data?.messages;
   useLayoutEffect(() => settleUnsent(messages ?? []), [messages]);
   return (
@@ -178,7 +192,7 @@ export function Timeline({ group }: { group: Group }) {
       <Loaded query={history}>
         {(data) =>
           data.messages.length || unsent.length ? (
-            <List group={group} history={data} unsent={unsent} />
+            <List group={group} history={data} unsent={unsent} opensAt={opensAt} />
           ) : (
             <Welcome group={group} />
           )

@@ -12,5 +12,6 @@ export function useAction() {
 
 export function ActionButton({ act, ...props }: ButtonProps & { act: () => Promise<unknown> }) {
   const action = useAction();
-  return <Button busy={action.isPending} onClick={() => action.mutate(act)} {...props} />;
+  // By the second half of a double click, another request may have put its button in this place.
+  return <Button busy={action.isPending} onClick={({ detail }) => detail < 2 && action.mutate(act)} {...props} />;
 }
