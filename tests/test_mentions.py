@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gonggong.chat.mentions import parse_mentions
+from gonggong.groups.mentions import parse_mentions
 
 NAMES = ["dev", "后端助手", "后端", "Atlas", "Atlas copy", "Claude Code", "C++ (beta)", "my_bot"]
 

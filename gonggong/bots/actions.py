@@ -17,7 +17,13 @@ from gonggong.protocol.orders import CancelWorkspace, ReleaseSeat
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
 
-NEW_CONVERSATION = {"session": "", "context": None, "background_seq": 0}
+NEW_CONVERSATION: dict[str, Any] = {
+    "session": "",
+    "context": None,
+    "commands": [],
+    "steerable": True,
+    "background_seq": 0,
+}
 
 
 def own_bots(owner: User) -> QuerySet[Bot]:
@@ -75,7 +81,8 @@ def seat_bot(group: Group, bot: Bot) -> Seat:
     """A bot that returns to a group finds its workspace and conversation as it left them."""
     with writing_group(group.id):
         member = add_member(group, bot.id, bot.name, kind=Member.Kind.BOT)
-        seat, _ = Seat.objects.get_or_create(member=member, defaults={"group": group, "bot": bot})
+        mode = Seat.QueueMode.STEER if group.kind == Group.Kind.DIRECT else Seat.QueueMode.FOLLOWUP
+        seat, _ = Seat.objects.get_or_create(member=member, defaults={"group": group, "bot": bot, "queue_mode": mode})
         emit(group.id, "seat.updated", seat.id)
     return seat
 

@@ -34,6 +34,11 @@ class Bot(Record):
         LIST = "list"
         OWNER = "owner"
 
+    class Skills(models.TextChoices):
+        PROMPT = "prompt"
+        GLOBAL = "global"
+        OFF = "off"
+
     owner = models.ForeignKey(User, models.PROTECT, related_name="bots")
     name = models.CharField(max_length=MAX_NAME)
     avatar = models.CharField(max_length=16, blank=True)
@@ -45,6 +50,8 @@ class Bot(Record):
     approval_mode = models.CharField(max_length=8, choices=ApprovalMode, default=ApprovalMode.ASK)
     trigger_scope = models.CharField(max_length=8, choices=TriggerScope, default=TriggerScope.MEMBERS)
     trigger_list = models.ManyToManyField(User, related_name="+", blank=True)
+    skills = models.CharField(max_length=8, choices=Skills, default=Skills.PROMPT)
+    require_mention = models.BooleanField(default=True)  # its `send` must say whom it mentions, if anyone
     deleted = models.BooleanField(default=False)  # its runs and messages stay
 
 
@@ -74,10 +81,21 @@ class Workspace(Record):
 class Seat(Record):
     """A bot in one group."""
 
+    class QueueMode(models.TextChoices):
+        FOLLOWUP = "followup"
+        STEER = "steer"
+        COLLECT = "collect"
+        INTERRUPT = "interrupt"
+
     group = models.ForeignKey(Group, models.CASCADE, related_name="seats")
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="seats")
     member = models.OneToOneField(Member, models.PROTECT)
     workspace = models.OneToOneField(Workspace, models.PROTECT, null=True)
     session = models.TextField(blank=True)  # the agent's id for the conversation
     context = models.JSONField(null=True)  # `used` and `size`, in tokens
+    queue_mode = models.CharField(max_length=16, choices=QueueMode, default=QueueMode.FOLLOWUP)
+    commands = models.JSONField(default=list)  # the agent's own, as it last advertised them
+    steerable = models.BooleanField(default=True)  # until its agent says otherwise
+    restart_seq = models.BigIntegerField(default=0)  # of the last /new
+    restart_pending = models.BooleanField(default=False)  # until a run from after it starts
     background_seq = models.BigIntegerField(default=0)  # the last message that its agent has been told of

@@ -59,7 +59,7 @@ class BotSerializer(serializers.ModelSerializer[Bot]):
         model = Bot
         fields = [
             *["id", "owner", "name", "avatar", "role", "machine", "agent", "model"],
-            *["max_runs", "approval_mode", "trigger_scope", "trigger_list"],
+            *["max_runs", "approval_mode", "trigger_scope", "trigger_list", "skills", "require_mention"],
         ]
         read_only_fields = ["id", "owner"]
         extra_kwargs = {"max_runs": {"min_value": 1, "max_value": 100}}
@@ -97,6 +97,15 @@ class ContextSerializer(Shape):
     size = serializers.IntegerField()
 
 
+class CommandSerializer(Shape):
+    name = serializers.CharField()
+    description = serializers.CharField()
+
+
+class SeatChangesSerializer(Shape):
+    queue_mode = serializers.ChoiceField(Seat.QueueMode.choices)
+
+
 class SeatSerializer(serializers.ModelSerializer[Seat]):
     name = serializers.CharField(source="member.name", read_only=True)
     active = serializers.BooleanField(source="member.active", read_only=True)
@@ -106,11 +115,13 @@ class SeatSerializer(serializers.ModelSerializer[Seat]):
     agent = serializers.CharField(source="bot.agent", read_only=True)
     model = serializers.CharField(source="bot.model", read_only=True)
     workspace = serializers.SerializerMethodField()
+    commands = CommandSerializer(many=True, read_only=True)
 
     class Meta:
         model = Seat
         fields = read_only_fields = [
-            *["group", "bot", "name", "active", "avatar", "owner", "machine", "agent", "model", "workspace"]
+            *["group", "bot", "name", "active", "avatar", "owner", "machine", "agent", "model", "workspace"],
+            *["queue_mode", "commands"],
         ]
 
     def get_fields(self) -> dict[str, Any]:  # `context` is taken as an attribute name

@@ -1,26 +1,133 @@
-"""Slash commands. Each runs under its group's lock, with the seats that were named, or None when none was."""
+"""Slash commands. Each runs under its group's lock. A slash that opens anything else, such as a path, is text."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 from gonggong.accounts.models import User
+from gonggong.bots.actions import active_seats, change_seat
 from gonggong.bots.models import Seat
-from gonggong.groups.actions import post_message
-from gonggong.groups.models import Member, Message
-from gonggong.protocol.base import Reason
-from gonggong.runs.actions import stop_run, stopped_by
-from gonggong.runs.models import ACTIVE, Run
+from gonggong.groups.messages import post_notice
+from gonggong.groups.models import Message
+from gonggong.runs.actions import request_run
+from gonggong.runs.ending import stop_run, stopped_by
+from gonggong.runs.models import ACTIVE, LIVE, WAITING
+from gonggong.runs.rules import not_allowed
 
 
-def stop(author: Member, sender: User, seats: list[Seat] | None) -> None:
+@dataclass(frozen=True)
+class Call:
+    name: str
+    argument: str
+    addressed: list[Seat]
+    sender: User
+    message: Message
+
+    def answer(self, code: str, /, **params: object) -> None:
+        post_notice(self.message.author, code, **params)
+
+    def seats(self) -> list[Seat]:
+        """Those addressed, or else all of them."""
+        return self.addressed or list(active_seats().filter(group_id=self.message.group_id).order_by("id"))
+
+    def targets(self) -> list[Seat]:
+        """Those addressed, or else the group's only bot: a command that changes a bot never guesses which."""
+        seats = self.seats()
+        if not seats:
+            self.answer("no_bots_here")
+        elif len(seats) > 1 and not self.addressed:
+            self.answer("name_a_bot", command=self.name, bot=seats[0].member.name)
+            return []
+        return seats
+
+    def allowed(self, seat: Seat) -> bool:
+        if refused := not_allowed(seat.bot, self.sender):
+            self.answer("command_not_allowed", bot=seat.member.name)
+        return not refused
+
+
+def show_help(call: Call) -> None:
+    call.answer("help")
+
+
+def status(call: Call) -> None:
+    if not (seats := call.seats()):
+        call.answer("no_bots_here")
+    for seat in seats:
+        live = seat.runs.filter(state__in=LIVE).first()
+        context = seat.context and seat.context["size"] and f"{seat.context['used'] / seat.context['size']:.0%}"
+        call.answer(
+            f"status_{live.state}" if live else "status_idle",
+            bot=seat.member.name,
+            requester=live.requester.username if live else "",
+            waiting=seat.runs.filter(state__in=WAITING).count(),
+            mode=seat.queue_mode,
+            context=context or "–",
+        )
+
+
+def stop(call: Call) -> None:
     """Stops the run that each bot is on, or would start next. Those queued behind it go ahead."""
-    runs = Run.objects.filter(group_id=author.group_id, state__in=ACTIVE)
-    if seats is not None:
-        runs = runs.filter(seat__in=seats)
-    current = {run.seat_id: run for run in sorted(runs, key=lambda run: run.id, reverse=True)}
-    for run in current.values():
-        stop_run(run, stopped_by(sender))
+    queues = (seat.runs.filter(state__in=ACTIVE) for seat in call.seats())
+    current = [min(runs, key=lambda run: (run.state not in LIVE, run.id)) for runs in queues if runs]
+    for run in current:
+        stop_run(run, stopped_by(call.sender))
     if not current:
-        post_message(author, Message.Kind.NOTICE, notice=Reason(code="nothing_to_stop").model_dump())
+        call.answer("nothing_to_stop")
 
 
-COMMANDS: dict[str, Callable[[Member, User, list[Seat] | None], None]] = {"/stop": stop, "/cancel": stop}
+def new(call: Call) -> None:
+    """Takes effect in its turn: runs that were asked for before it keep the conversation that they were meant for."""
+    if call.argument:  # it may be a request, which would be lost along with the conversation
+        call.answer("command_takes_nothing", command=call.name)
+        return
+    for seat in filter(call.allowed, call.targets()):
+        change_seat(seat, restart_seq=call.message.seq, restart_pending=True, context=None)
+        call.answer("new_conversation", bot=seat.member.name)
+
+
+def compact(call: Call) -> None:
+    for seat in call.targets():
+        request_run(seat, call.sender, call.message, f"/compact {call.argument}".strip(), command="compact")
+
+
+def queue(call: Call) -> None:
+    mode = call.argument.lower()
+    if mode not in ("", "status", *Seat.QueueMode.values):
+        call.answer("queue_usage")
+    elif mode in ("", "status"):
+        for seat in call.targets():
+            call.answer(f"queue_{seat.queue_mode}", bot=seat.member.name)
+    else:
+        for seat in filter(call.allowed, call.targets()):
+            change_seat(seat, queue_mode=mode)
+            call.answer(f"queue_{mode}", bot=seat.member.name)
+
+
+def pass_through(call: Call) -> None:
+    for seat in call.addressed:
+        if _offers(seat, call.name):
+            request_run(seat, call.sender, call.message, f"/{call.name} {call.argument}".strip(), command="agent")
+        else:
+            call.answer("no_such_command", bot=seat.member.name, command=call.name)
+
+
+def _offers(seat: Seat, name: str) -> bool:
+    return any(command["name"] == name for command in seat.commands)
+
+
+COMMANDS = {"help": show_help, "status": status, "stop": stop, "new": new, "compact": compact, "queue": queue}
+ALIASES = {"cancel": "stop", "reset": "new"}
+
+
+def recognise(text: str, addressed: list[Seat]) -> Callable[[User, Message], None] | None:
+    """The command that the text gives, ready to be run for its sender and its stored message."""
+    if not text.startswith("/"):
+        return None
+    word, *rest = text.split(maxsplit=1)
+    name = word[1:]
+    handler = COMMANDS.get(ALIASES.get(name.lower(), name.lower()))
+    if not handler and any(_offers(seat, name) for seat in addressed):
+        handler = pass_through
+    call = partial(Call, name, "".join(rest), addressed)
+    return (lambda sender, message: handler(call(sender, message))) if handler else None

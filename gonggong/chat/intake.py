@@ -1,60 +1,95 @@
 """The one way in for a person's message, whatever surface it came from."""
 
+import hashlib
+import json
 import math
+from dataclasses import astuple, dataclass, field
 from datetime import timedelta
 
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from gonggong.accounts.models import User
 from gonggong.bots.actions import active_seats
 from gonggong.bots.models import Seat
-from gonggong.chat.commands import COMMANDS
-from gonggong.chat.mentions import parse_mentions
+from gonggong.chat.commands import recognise
+from gonggong.groups import attachments
 from gonggong.groups.access import membership, memberships
-from gonggong.groups.actions import post_message
 from gonggong.groups.log import writing_group
-from gonggong.groups.models import Group, Message
-from gonggong.runs.actions import request_run
+from gonggong.groups.messages import check_content, erase, find_mentions, post_message
+from gonggong.groups.models import Group, Member, Message
+from gonggong.runs import directing
 from gonggong.system.errors import Refusal
 from gonggong.system.parameters import parameters
+from gonggong.system.wording import word
 
-MAX_MESSAGE = 32_000
 MINUTE = timedelta(minutes=1)
+RECALL_WINDOW = timedelta(hours=24)
 
 
-def receive(sender: User, group_id: str, text: str, client_id: str) -> Message:
-    """Store the message, and its runs or its command, in one transaction. A repeat returns the first message."""
-    group = membership(sender, group_id).group
-    if len(text) > MAX_MESSAGE:
-        raise Refusal(400, "message_too_long", limit=MAX_MESSAGE, length=len(text))
-    if not text.strip():
-        raise Refusal(400, "message_empty")
-    names = group.members.filter(active=True).values_list("name", flat=True)
-    mentions = parse_mentions(text, names if "@" in text or "＠" in text else [])
+@dataclass(frozen=True)
+class Draft:
+    client_id: str
+    text: str = ""
+    quote: str | None = None
+    attachments: list[str] = field(default_factory=list)
+    append_to: str | None = None
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps(astuple(self)).encode()).hexdigest()
+
+
+def receive(sender: User, group_id: str, draft: Draft) -> Message:
+    """Store the message and whatever it sets off, in one transaction. A repeat returns the first message."""
+    check_content(draft.text, has_files=bool(draft.attachments))
+    mentions, mentioned = find_mentions(group_id, draft.text)  # before the lock: parsing can be slow
 
     with writing_group(group_id):
-        author = membership(sender, group_id)  # again, now that nobody can remove them
-        if first := Message.objects.filter(author=author, client_id=client_id).first():
-            if first.text != text:
+        author = membership(sender, group_id)
+        if first := Message.objects.filter(author=author, client_id=draft.client_id).first():
+            if first.digest != draft.digest and not first.recalled:
                 raise Refusal(409, "client_id_reused")
             return first
         _check_rate(sender)
-        seats = _addressed_seats(group, mentions.names)
-        if command := COMMANDS.get(mentions.words.lower()):
-            message = post_message(author, Message.Kind.COMMAND, text=text, client_id=client_id)
-            command(author, sender, seats if mentions.names else None)
+        quote = _quoted(author.group, draft.quote)
+        files = attachments.unsent(author, draft.attachments)
+        request = mentions.request or word("prompt_no_words", {}, author.group.language)
+
+        def post(kind: str) -> Message:
+            sent = {"text": draft.text, "client_id": draft.client_id, "digest": draft.digest}
+            return post_message(author, kind, quote=quote, files=files, mentions=mentioned, **sent)
+
+        if draft.append_to:
+            run = get_object_or_404(author.group.runs, id=draft.append_to)
+            directing.check_may_append(run, sender)
+            directing.append(run, sender, message := post(Message.Kind.TEXT), request)
             return message
-        message = post_message(author, Message.Kind.TEXT, text=text, client_id=client_id)
+        seats = _addressed_seats(author.group, mentioned, quote)
+        if command := recognise(mentions.bare, seats):
+            command(sender, message := post(Message.Kind.COMMAND))
+            return message
+        message = post(Message.Kind.TEXT)
         for seat in seats:
-            request_run(seat, sender, message, mentions.request or text)
+            directing.address(seat, sender, message, request)
         return message
 
 
-def _addressed_seats(group: Group, names: list[str]) -> list[Seat]:
+def _quoted(group: Group, message_id: str | None) -> Message | None:
+    if not message_id:
+        return None
+    if quote := group.messages.select_related("author").filter(id=message_id).exclude(kind=Message.Kind.NOTICE).first():
+        return quote
+    raise Refusal(400, "quote_unusable")
+
+
+def _addressed_seats(group: Group, mentioned: list[str], quote: Message | None) -> list[Seat]:
+    """Quoting a bot is the same as mentioning it, and a direct chat needs neither."""
     seats = active_seats().filter(group=group).select_related("bot__owner", "bot__machine")
     if group.kind == Group.Kind.DIRECT:
         return list(seats)
-    return sorted(seats.filter(member__name__in=names), key=lambda seat: names.index(seat.member.name)) if names else []
+    ids = [*mentioned, quote.author.subject] if quote and quote.author.kind == Member.Kind.BOT else mentioned
+    return sorted(seats.filter(bot_id__in=ids), key=lambda seat: ids.index(seat.bot_id)) if ids else []
 
 
 def _check_rate(sender: User) -> None:
@@ -64,6 +99,22 @@ def _check_rate(sender: User) -> None:
     )
     if recent.count() >= limit:
         blocking = recent.order_by("-created_at").values_list("created_at", flat=True)[limit - 1]
-        raise Refusal(
-            429, "rate_limited", limit=limit, retry_after=math.ceil((blocking + MINUTE - now).total_seconds())
-        )
+        wait = math.ceil((blocking + MINUTE - now).total_seconds())
+        raise Refusal(429, "rate_limited", limit=limit, retry_after=wait)
+
+
+def check_own(message: Message, user: User) -> None:
+    if message.author.user_id != user.id or message.kind == Message.Kind.NOTICE:
+        raise Refusal(403, "own_messages_only")
+
+
+def recall(user: User, message: Message) -> None:
+    check_own(message, user)
+    with writing_group(message.group_id):
+        message.refresh_from_db()
+        if message.recalled:
+            return
+        if timezone.now() - message.created_at > RECALL_WINDOW:
+            raise Refusal(409, "recall_too_late")
+        erase(message)
+        directing.take_back(message)

@@ -11,7 +11,7 @@ from gonggong.groups.access import check_group_admin, check_not_direct
 from gonggong.groups.log import writing_group
 from gonggong.groups.models import Group, Member
 from gonggong.runs import queue
-from gonggong.runs.actions import abandon_runs
+from gonggong.runs.ending import abandon_runs
 from gonggong.runs.models import LIVE
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal

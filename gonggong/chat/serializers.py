@@ -7,12 +7,50 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from gonggong.accounts.models import User
+from gonggong.groups.messages import REACTIONS
 from gonggong.groups.models import Group, Member, Message
-from gonggong.groups.serializers import AuthorSerializer, GroupSerializer
-from gonggong.runs.models import ACTIVE, Run
+from gonggong.groups.serializers import AttachmentSerializer, AuthorSerializer, GroupSerializer
+from gonggong.runs.models import ACTIVE, Addition, Run
+from gonggong.runs.prompts import MAX_QUOTE
+from gonggong.system.http import Shape
 from gonggong.system.language import say_reason
 
 PREVIEW_LENGTH = 200
+
+
+class QuoteSerializer(serializers.ModelSerializer[Message]):
+    author = AuthorSerializer(read_only=True)
+    text = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Message
+        fields = read_only_fields = ["id", "kind", "author", "text", "recalled"]
+
+    def get_text(self, message: Message) -> str:
+        return message.text[:MAX_QUOTE] or ", ".join(file.name for file in message.attachments.all())
+
+
+class AdditionSerializer(serializers.ModelSerializer[Addition]):
+    bot = serializers.CharField(read_only=True)
+
+    class Meta:
+        model = Addition
+        fields = read_only_fields = ["run", "bot", "kind", "state"]
+
+
+class ButtonSerializer(Shape):
+    def get_fields(self) -> dict[str, Any]:  # `label` is taken as an attribute name
+        return {"label": serializers.CharField(), "text": serializers.CharField()}
+
+
+class ReactorSerializer(Shape):
+    id = serializers.CharField()
+    name = serializers.CharField()
+
+
+class ReactionSerializer(Shape):
+    emoji = serializers.CharField()
+    people = ReactorSerializer(many=True)
 
 
 class MessageSerializer(serializers.ModelSerializer[Message]):
@@ -20,11 +58,30 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
     text = serializers.SerializerMethodField()
     runs = serializers.SerializerMethodField()
     run = serializers.CharField(source="run_id", read_only=True, allow_null=True)
+    quoted = QuoteSerializer(source="quote", read_only=True, allow_null=True)
+    attachments = serializers.SerializerMethodField()
+    files = AttachmentSerializer(source="attachments", many=True, read_only=True)
+    additions = AdditionSerializer(many=True, read_only=True)
+    mentions = serializers.ListField(child=serializers.CharField(), read_only=True)
+    buttons = ButtonSerializer(many=True, read_only=True)
+    reactions = serializers.SerializerMethodField()
 
     class Meta:
         model = Message
         fields = read_only_fields = [
-            *["id", "group", "seq", "kind", "author", "text", "client_id", "recalled", "runs", "run", "created_at"]
+            *["id", "group", "seq", "kind", "author", "text", "client_id", "created_at", "recalled", "hidden"],
+            *[
+                "runs",
+                "run",
+                "additions",
+                "mentions",
+                "quote",
+                "quoted",
+                "attachments",
+                "files",
+                "buttons",
+                "reactions",
+            ],
         ]
 
     def get_text(self, message: Message) -> str:
@@ -33,10 +90,19 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
     def get_runs(self, message: Message) -> list[str]:
         return sorted(run.id for run in message.triggered.all())
 
+    def get_attachments(self, message: Message) -> list[str]:
+        return [attachment.id for attachment in message.attachments.all()]
+
+    @extend_schema_field(ReactionSerializer(many=True))
+    def get_reactions(self, message: Message) -> list[dict[str, Any]]:
+        return [{"emoji": emoji, "people": people} for emoji in REACTIONS if (people := message.reactions.get(emoji))]
+
 
 def messages_to_render() -> QuerySet[Message]:
     triggered = Prefetch("triggered", Run.objects.only("trigger"))
-    return Message.objects.select_related("author").annotate(run_id=F("run")).prefetch_related(triggered)
+    additions = Prefetch("additions", Addition.objects.annotate(bot=F("run__bot")))
+    messages = Message.objects.select_related("author", "quote__author").annotate(run_id=F("run"))
+    return messages.prefetch_related(triggered, additions, "attachments")
 
 
 render_message = MessageSerializer().to_representation  # building a serializer's fields costs more than using them
@@ -63,6 +129,8 @@ class ChatSerializer(GroupSerializer):
         if not group.last_message:
             return None
         message = render_message(group.last_message)
+        if message["hidden"] and group.last_message.author.user_id == self.context["request"].user.id:
+            return None
         return message | {"text": message["text"][:PREVIEW_LENGTH]}
 
     def get_active_runs(self, group: Group) -> list[str]:

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from gonggong.accounts.models import User
-from gonggong.groups.models import Group, Member
+from gonggong.groups.models import Group, Member, Message
 from gonggong.system.errors import Refusal
 
 
@@ -14,6 +14,10 @@ def memberships(user: User) -> QuerySet[Member]:
 
 def membership(user: User, group_id: str) -> Member:
     return get_object_or_404(memberships(user).select_related("group", "user"), group_id=group_id, subject=user.id)
+
+
+def visible_message(user: User, message_id: str) -> Message:
+    return get_object_or_404(Message, id=message_id, group__in=memberships(user).values("group"))
 
 
 def check_not_direct(group: Group) -> None:

@@ -1,4 +1,4 @@
-"""Every write to groups, members and messages."""
+"""Every write to groups and their members."""
 
 from itertools import count
 from typing import Any
@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from gonggong.accounts.models import User
 from gonggong.groups.log import emit, writing_group
-from gonggong.groups.models import Group, Member, Message
+from gonggong.groups.models import Group, Member
 from gonggong.system import broadcast
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
@@ -96,25 +96,6 @@ def deactivate_member(member: Member) -> None:
         heir = _people(member.group_id).order_by("-user__is_active", "-is_admin", "id").first()
         if was_admin and heir and not heir.is_admin:
             _change_member(heir, is_admin=True)
-
-
-def post_message(author: Member, kind: str, **fields: Any) -> Message:
-    """The caller holds the group's lock."""
-    group = Group.objects.filter(id=author.group_id)
-    message = Message(group_id=author.group_id, author=author, kind=kind, **fields)
-    message.seq = emit(author.group_id, "message.created", message.id)
-    message.count = group.values_list("message_count", flat=True).get() + (kind != Message.Kind.NOTICE)
-    message.save(force_insert=True)
-    group.update(message_count=message.count, last_message=message)
-    if author.user_id:  # whoever writes has read what came before
-        Member.objects.filter(id=author.id).update(read_seq=message.seq, read_count=message.count)
-    return message
-
-
-def rewrite_message(message_id: str, group_id: str, text: str) -> None:
-    """The caller holds the group's lock."""
-    Message.objects.filter(id=message_id).update(text=text)
-    emit(group_id, "message.updated", message_id)
 
 
 def mark_read(member: Member, seq: int) -> None:

@@ -16,7 +16,7 @@ def writing_group(group_id: str) -> Iterator[None]:
     """A transaction that holds the group's lock. Lock a group before any bot."""
     with writing():
         if connection.features.has_select_for_update:  # SQLite's transaction already locks everything
-            Group.objects.select_for_update().only("id").get(id=group_id)
+            Group.objects.select_for_update().filter(id=group_id).exists()
         yield
 
 

@@ -15,6 +15,7 @@ class Group(Record):
     name = models.CharField(max_length=MAX_NAME, blank=True)
     language = models.CharField(max_length=8, choices=Language)  # of what agents are told
     pair = models.CharField(max_length=65, blank=True)  # a direct chat's two ids, in order
+    max_handoff_depth = models.PositiveSmallIntegerField(null=True)  # in place of the parameter
     seq = models.BigIntegerField(default=0)  # of its last event
     message_count = models.BigIntegerField(default=0)  # less notices
     last_message = models.ForeignKey("Message", models.SET_NULL, null=True, related_name="+")
@@ -63,7 +64,13 @@ class Message(Record):
     text = models.TextField(blank=True)
     notice = models.JSONField(null=True)  # a Reason, which stands in for the text of a notice
     client_id = models.CharField(max_length=128, null=True)  # noqa: DJ001 - NULLs are exempt from `send_once`
+    digest = models.CharField(max_length=64, blank=True)  # of what was sent, to tell a resend from a reused id
+    quote = models.ForeignKey("self", models.PROTECT, null=True, related_name="quoted_by")
+    mentions = models.JSONField(default=list)  # ids of people and bots
+    buttons = models.JSONField(default=list)
+    reactions = models.JSONField(default=dict)  # for each emoji, the id and name of everyone who chose it
     recalled = models.BooleanField(default=False)
+    hidden = models.BooleanField(default=False)  # its author deleted it, for themselves only
 
     class Meta:
         constraints = [
@@ -71,6 +78,34 @@ class Message(Record):
             models.UniqueConstraint(fields=["author", "client_id"], name="send_once"),
         ]
         indexes = [models.Index(fields=["author", "created_at"], name="recent_sends")]
+
+
+class Attachment(Record):
+    group = models.ForeignKey(Group, models.CASCADE, db_index=False)
+    uploader = models.ForeignKey(Member, models.PROTECT, db_index=False)
+    message = models.ForeignKey(Message, models.PROTECT, null=True, related_name="attachments")  # None until sent
+    position = models.PositiveSmallIntegerField(default=0)
+    name = models.TextField()
+    size = models.BigIntegerField()
+    image_type = models.CharField(max_length=16, blank=True)  # of its reduced copies; blank for a plain file
+    width = models.PositiveIntegerField(null=True)  # of the larger copy
+    height = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        ordering = ["position"]
+
+
+class SearchEntry(models.Model):
+    """What a row of the full-text table `search_index` stands for."""
+
+    class Kind(models.TextChoices):
+        MESSAGE = "message"
+        FILE = "file"
+        RUN = "run"
+
+    message = models.ForeignKey(Message, models.CASCADE)
+    kind = models.CharField(max_length=8, choices=Kind)
+    ref = models.CharField(max_length=32)
 
 
 class Event(models.Model):

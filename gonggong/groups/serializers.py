@@ -3,7 +3,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from gonggong.groups.models import Group, Member
+from gonggong.groups.models import Attachment, Group, Member
 
 
 class AuthorSerializer(serializers.ModelSerializer[Member]):
@@ -20,12 +20,29 @@ class MemberSerializer(AuthorSerializer):
         fields = read_only_fields = ["id", "group", "name", "kind", "is_admin", "active"]
 
 
+class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
+    image = serializers.BooleanField(source="image_type", read_only=True)
+
+    class Meta:
+        model = Attachment
+        fields = read_only_fields = ["id", "name", "size", "image", "width", "height"]
+
+
 class GroupSerializer(serializers.ModelSerializer[Group]):
     peers = serializers.SerializerMethodField()
 
     class Meta:
         model = Group
-        fields = read_only_fields = ["id", "kind", "name", "language", "seq", "peers", "created_at"]
+        fields = read_only_fields = [
+            "id",
+            "kind",
+            "name",
+            "language",
+            "max_handoff_depth",
+            "seq",
+            "peers",
+            "created_at",
+        ]
 
     @extend_schema_field(AuthorSerializer(many=True))
     def get_peers(self, group: Group) -> Any:

@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
 from gonggong.groups.access import membership, memberships
-from gonggong.runs import actions, approvals
+from gonggong.runs import approvals, directing, ending
 from gonggong.runs.models import ACTIVE, Approval, Run, Step
 from gonggong.runs.serializers import (
     ApprovalSerializer,
@@ -21,7 +21,7 @@ from gonggong.runs.serializers import (
 from gonggong.system.http import read
 
 
-def _run(request: Request, run_id: str) -> Run:
+def visible_run(request: Request, run_id: str) -> Run:
     return get_object_or_404(runs_to_render(), id=run_id, group__in=memberships(caller(request)).values("group"))
 
 
@@ -40,35 +40,49 @@ class Runs(ListAPIView[Run]):
 class OneRun(APIView):
     @extend_schema(responses=RunSerializer)
     def get(self, request: Request, run_id: str) -> Response:
-        return Response(RunSerializer(_run(request, run_id)).data)
+        return Response(RunSerializer(visible_run(request, run_id)).data)
 
 
 class Stop(APIView):
     @extend_schema(request=None, responses=RunSerializer)
     def post(self, request: Request, run_id: str) -> Response:
-        run = _run(request, run_id)
-        actions.stop_run(run, actions.stopped_by(caller(request)))
-        return Response(RunSerializer(run).data)
+        ending.stop_run(visible_run(request, run_id), ending.stopped_by(caller(request)))
+        return Response(RunSerializer(visible_run(request, run_id)).data)
+
+
+class StopChain(APIView):
+    @extend_schema(request=None, responses=RunSerializer)
+    def post(self, request: Request, run_id: str) -> Response:
+        ending.stop_chain(visible_run(request, run_id), ending.stopped_by(caller(request)))
+        return Response(RunSerializer(visible_run(request, run_id)).data)
+
+
+class AppendInstead(APIView):
+    @extend_schema(request=None, responses=RunSerializer)
+    def post(self, request: Request, run_id: str) -> Response:
+        return Response(RunSerializer(directing.append_instead(visible_run(request, run_id), caller(request))).data)
 
 
 class Retry(APIView):
     @extend_schema(request=None, responses={201: RunSerializer})
     def post(self, request: Request, run_id: str) -> Response:
-        return Response(RunSerializer(actions.retry_run(_run(request, run_id), caller(request))).data, status=201)
+        return Response(
+            RunSerializer(directing.retry_run(visible_run(request, run_id), caller(request))).data, status=201
+        )
 
 
 class Steps(ListAPIView[Step]):
     serializer_class = StepSerializer
 
     def get_queryset(self) -> QuerySet[Step]:
-        return _run(self.request, self.kwargs["run_id"]).steps.order_by("number")
+        return visible_run(self.request, self.kwargs["run_id"]).steps.order_by("number")
 
 
 class Approvals(ListAPIView[Approval]):
     serializer_class = ApprovalSerializer
 
     def get_queryset(self) -> QuerySet[Approval]:
-        return _run(self.request, self.kwargs["run_id"]).approvals.order_by("number")
+        return visible_run(self.request, self.kwargs["run_id"]).approvals.order_by("number")
 
 
 class Decision(APIView):
@@ -84,6 +98,8 @@ urlpatterns = [
     path("groups/<id:group_id>/runs", Runs.as_view()),
     path("runs/<id:run_id>", OneRun.as_view()),
     path("runs/<id:run_id>/stop", Stop.as_view()),
+    path("runs/<id:run_id>/stop-chain", StopChain.as_view()),
+    path("runs/<id:run_id>/append", AppendInstead.as_view()),
     path("runs/<id:run_id>/retry", Retry.as_view()),
     path("runs/<id:run_id>/steps", Steps.as_view()),
     path("runs/<id:run_id>/approvals", Approvals.as_view()),

@@ -1,6 +1,7 @@
 """An agent's requests for permission. Each goes to the bot's owner, and is settled once."""
 
 from django.db.models import Max
+from django.utils import timezone
 
 from gonggong.accounts.models import User
 from gonggong.bots import machines
@@ -47,7 +48,8 @@ def show_whether_waiting(run: Run) -> None:
     """For a live run. The caller holds the group's lock."""
     waiting = run.approvals.filter(state=Approval.State.PENDING).exists()
     run.state = RunState.WAITING_APPROVAL if waiting else RunState.RUNNING
-    run.save(update_fields=["state"])
+    run.active_at = timezone.now()  # a person's delay is not the agent's silence
+    run.save(update_fields=["state", "active_at"])
     emit(run.group_id, "run.updated", run.id)
 
 

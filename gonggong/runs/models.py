@@ -24,6 +24,10 @@ LIVE = ["running", "waiting_approval", "waiting_answer"]
 ACTIVE = WAITING + LIVE
 
 
+def no_background() -> dict[str, object]:
+    return {"messages": [], "older": 0}
+
+
 class Run(Record):
     """One turn of one seat, for one requester."""
 
@@ -35,12 +39,20 @@ class Run(Record):
     card = models.OneToOneField(Message, models.PROTECT, related_name="run")
     retry_of = models.OneToOneField("self", models.PROTECT, null=True, related_name="retried_as")
     request = models.TextField()
+    command = models.CharField(max_length=8, blank=True)  # as in StartRun
+    urgent = models.BooleanField(default=False)  # it interrupted a run, and goes next
+    background = models.JSONField(default=no_background)  # the `messages` that went with it, and how many were `older`
+
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
+    chain = models.CharField(max_length=32, blank=True, db_index=True)  # the id of the run at hop 0
     hop = models.PositiveSmallIntegerField(default=0)
+    left_at = models.JSONField(default=dict)  # the workspace's path, branch and commit when it ended
 
     state = models.CharField(max_length=16, choices=RunState, default=RunState.QUEUED, db_index=True)
     stopping = models.BooleanField(default=False)
     reason = models.JSONField(null=True)
     started_at = models.DateTimeField(null=True)
+    active_at = models.DateTimeField(null=True)  # when its agent was last heard from
     ended_at = models.DateTimeField(null=True)
 
     last_report = models.PositiveIntegerField(default=0)
@@ -60,6 +72,52 @@ class Run(Record):
             models.Index(fields=["seat", "state"], name="active_on_seat"),
             models.Index(fields=["bot", "state"], name="active_for_bot"),
         ]
+
+
+class Addition(Record):
+    """A further message for a run that already exists. One that the run ends without taking gets a run of its own."""
+
+    class Kind(models.TextChoices):
+        APPEND = "append"
+        STEER = "steer"
+        COLLECT = "collect"
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        TAKEN = "taken"
+        REQUEUED = "requeued"
+        DROPPED = "dropped"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="additions", db_index=False)
+    message = models.ForeignKey(Message, models.PROTECT, related_name="additions")
+    sender = models.ForeignKey(User, models.PROTECT, db_index=False)
+    request = models.TextField()
+    kind = models.CharField(max_length=8, choices=Kind)
+    state = models.CharField(max_length=8, choices=State, default=State.PENDING)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["run", "message"], name="added_once")]
+
+
+class Handoff(Record):
+    """A run's request that another bot start when it completes."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        STARTED = "started"
+        DROPPED = "dropped"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="handoffs", db_index=False)
+    index = models.PositiveSmallIntegerField()
+    target = models.ForeignKey(Seat, models.PROTECT, db_index=False)
+    task = models.TextField()
+    state = models.CharField(max_length=8, choices=State, default=State.PENDING)
+    started = models.OneToOneField(Run, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["index"]
+        constraints = [models.UniqueConstraint(fields=["run", "index"], name="handed_off_once")]
 
 
 class Step(Record):

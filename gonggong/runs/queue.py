@@ -21,10 +21,9 @@ class Place:
 
 def places(bot_id: str) -> dict[str, Place]:
     """The place of each of a bot's waiting runs."""
-    active = Run.objects.filter(bot_id=bot_id, state__in=ACTIVE).values_list(
-        "id", "seat_id", "state", "seat__workspace__state", "bot__max_runs"
-    )
-    runs = sorted(active)
+    active = Run.objects.filter(bot_id=bot_id, state__in=ACTIVE)
+    columns = ("id", "seat_id", "state", "seat__workspace__state", "bot__max_runs")
+    runs = list(active.order_by("-urgent", "id").values_list(*columns))
     busy = {seat for _, seat, state, _, _ in runs if state in LIVE}
     waiting: Counter[str] = Counter()
     found = {}

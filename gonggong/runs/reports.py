@@ -1,5 +1,7 @@
 """Turns a machine's reports into rows and events."""
 
+from django.utils import timezone
+
 from gonggong.bots import machines
 from gonggong.bots.actions import change_seat
 from gonggong.bots.models import Machine, PendingOrder, Seat, Workspace
@@ -9,8 +11,9 @@ from gonggong.protocol import reports
 from gonggong.protocol.base import Reason
 from gonggong.protocol.orders import StopRun
 from gonggong.runs import approvals, queue
-from gonggong.runs.actions import change_run, end_run
-from gonggong.runs.models import LIVE, Run, RunState
+from gonggong.runs.actions import add_notice, change_run
+from gonggong.runs.ending import end_run, settle_addition
+from gonggong.runs.models import LIVE, Addition, Run, RunState
 from gonggong.runs.serializers import render_step
 from gonggong.system import broadcast
 from gonggong.system.db import writing
@@ -42,10 +45,11 @@ def apply_run_reports(machine_id: str, batch: list[reports.RunReport]) -> None:
                 continue
             run.last_report = report.number
             if run.state in LIVE:
+                run.active_at = timezone.now()
                 _apply(run, report)
             elif not isinstance(report.event, reports.Ended):
                 machines.send_order(machine_id, StopRun(run=run.id))
-        run.save(update_fields=["last_report", "reply", "reply_part"])
+        run.save(update_fields=["last_report", "active_at", "reply", "reply_part"])
 
 
 def _apply(run: Run, report: reports.RunReport) -> None:
@@ -57,10 +61,17 @@ def _apply(run: Run, report: reports.RunReport) -> None:
         case reports.PlanChanged():
             change_run(run, plan=[entry.model_dump() for entry in event.entries])
         case reports.Noticed():
-            change_run(run, notices=[*run.notices, event.notice.model_dump()])
+            add_notice(run, event.notice)
         case reports.SessionOpened():
             Seat.objects.filter(id=run.seat_id).update(session=event.session)
-        case reports.ContextUsed():
+        case reports.Abilities():
+            commands = [command.model_dump() for command in event.commands]
+            if (run.seat.commands, run.seat.steerable) != (commands, event.steering):
+                change_seat(run.seat, commands=commands, steerable=event.steering)
+        case reports.AppendSettled():
+            for addition in run.additions.filter(id=event.key, state=Addition.State.PENDING):
+                settle_addition(addition, Addition.State.TAKEN if event.taken else Addition.State.REQUEUED)
+        case reports.ContextUsed() if not run.seat.restart_pending:
             if run.seat.context != (context := {"used": event.used, "size": event.size}):
                 change_seat(run.seat, context=context)
         case reports.PermissionAsked() if not run.stopping:
@@ -74,6 +85,8 @@ def _apply(run: Run, report: reports.RunReport) -> None:
                 change_workspace(run.seat, state=Workspace.State.FAILED, reason=event.reason.model_dump())
             elif event.branch:
                 change_workspace(run.seat, branch=event.branch)
+            run.left_at = event.model_dump(include={"branch", "commit", "uncommitted"})
+            run.left_at["path"] = run.seat.workspace.path if run.seat.workspace else ""
             end_run(run, event.state, event.reason)
 
 

@@ -3,16 +3,17 @@
 from gonggong.accounts.models import User
 from gonggong.bots.models import Bot, Machine, Seat, Workspace
 from gonggong.protocol.base import Reason
+from gonggong.runs.models import Run
 
 
 def objection(seat: Seat, requester: User) -> Reason | None:
     bot = seat.bot
-    if code := _not_allowed(bot, requester) or _not_ready(seat):
+    if code := not_allowed(bot, requester) or _not_ready(seat):
         return Reason(code=code, params={"bot": seat.member.name, "owner": bot.owner.username})
     return None
 
 
-def _not_allowed(bot: Bot, requester: User) -> str | None:
+def not_allowed(bot: Bot, requester: User) -> str | None:
     if requester.id == bot.owner_id:
         return None
     if bot.trigger_scope == Bot.TriggerScope.OWNER:
@@ -20,6 +21,11 @@ def _not_allowed(bot: Bot, requester: User) -> str | None:
     if bot.trigger_scope == Bot.TriggerScope.LIST and not bot.trigger_list.contains(requester):
         return "not_on_list"
     return None
+
+
+def may_direct(run: Run, user: User) -> bool:
+    """Whether they may append to a run, steer it, interrupt it or retry it."""
+    return user.id in (run.requester_id, run.bot.owner_id)
 
 
 def _not_ready(seat: Seat) -> str | None:

@@ -1,11 +1,11 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from rest_framework import serializers
 
 from gonggong.runs import queue
-from gonggong.runs.models import WAITING, Approval, Run, Step
+from gonggong.runs.models import WAITING, Approval, Handoff, Run, Step
 from gonggong.system.http import ReasonCode, ReasonText, Shape
 from gonggong.system.language import say_reason
 
@@ -30,6 +30,21 @@ class NoticeSerializer(Shape):
         return say_reason(notice)
 
 
+class HandoffSerializer(serializers.ModelSerializer[Handoff]):
+    bot = serializers.CharField(source="target.bot_id", read_only=True)
+    name = serializers.CharField(source="target.member.name", read_only=True)
+    run = serializers.CharField(source="started_id", read_only=True, allow_null=True)
+
+    class Meta:
+        model = Handoff
+        fields = read_only_fields = ["bot", "name", "state", "run"]
+
+
+class BackgroundSerializer(Shape):
+    messages = serializers.ListField(child=serializers.CharField())
+    older = serializers.IntegerField()
+
+
 class RunSerializer(serializers.ModelSerializer[Run]):
     owner = serializers.CharField(source="bot.owner_id", read_only=True)
     reason = ReasonCode()
@@ -41,13 +56,21 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     waiting_for = serializers.ChoiceField(["seat", "bot", "workspace"], read_only=True, allow_null=True)
     retried_as = serializers.CharField(source="retried_as.id", read_only=True, allow_null=True)
 
+    handed_by = serializers.SerializerMethodField()
+    handoffs = HandoffSerializer(many=True, read_only=True)
+    background = BackgroundSerializer(read_only=True)
+
     class Meta:
         model = Run
         fields = read_only_fields = [
-            *["id", "group", "bot", "owner", "requester", "trigger", "card", "hop", "retry_of", "retried_as"],
+            *["id", "group", "bot", "owner", "requester", "trigger", "card", "retry_of", "retried_as"],
+            *["hop", "chain", "parent", "handed_by", "handoffs", "background", "command", "active_at"],
             *["state", "stopping", "reason", "reason_text", "position", "waiting_for"],
             *["reply", "reply_part", "step", "plan", "notices", "created_at", "started_at", "ended_at"],
         ]
+
+    def get_handed_by(self, run: Run) -> str | None:
+        return run.trigger.author.name if run.hop else None
 
     def to_representation(self, run: Run) -> dict[str, Any]:
         place = queue.places(run.bot_id).get(run.id) if run.state in WAITING else None
@@ -55,7 +78,8 @@ class RunSerializer(serializers.ModelSerializer[Run]):
 
 
 def runs_to_render() -> QuerySet[Run]:
-    return Run.objects.select_related("bot", "retried_as")
+    handoffs = Prefetch("handoffs", Handoff.objects.select_related("target__member"))
+    return Run.objects.select_related("bot", "retried_as").prefetch_related(handoffs)
 
 
 class ChangeSerializer(Shape):

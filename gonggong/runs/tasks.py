@@ -4,9 +4,10 @@ from celery import shared_task
 
 from gonggong.bots import machines
 from gonggong.bots.models import PendingOrder
+from gonggong.groups import attachments
 from gonggong.runs import queue
-from gonggong.runs.actions import start_run
 from gonggong.runs.models import WAITING, Run
+from gonggong.runs.starting import start_run
 
 
 @shared_task(name="execute_run")
@@ -21,3 +22,4 @@ def sweep() -> None:
         machines.deliver_orders(machine_id)
     for bot_id in set(Run.objects.filter(state__in=WAITING).values_list("bot_id", flat=True)):
         queue.advance(bot_id)
+    attachments.delete_abandoned()

@@ -2,7 +2,7 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import IO, Any
 
 from channels.routing import ProtocolTypeRouter
 from django.conf import settings
@@ -25,6 +25,9 @@ class PooledHandler(ASGIHandler):
         BaseHandler.__init__(self)
         self.load_middleware(is_async=False)
         self._threads = ThreadPoolExecutor(8, "http")
+
+    def create_request(self, scope: Any, body_file: IO[bytes]) -> Any:
+        return super().create_request(scope, scope.get("spooled_body", body_file))  # see `web_server`
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         return await asyncio.get_running_loop().run_in_executor(self._threads, self.get_response, request)

@@ -2,28 +2,19 @@
 
 import ipaddress
 import socket
-from typing import Any
 from urllib.parse import urlencode
 
 import click
 import psutil
 from daphne.endpoints import build_endpoint_description_strings
-from daphne.server import Server
 from django.conf import settings
 from django.core.management import call_command
 
 from gonggong.accounts.actions import setup_token
-from gonggong.runs.hosted import HostedMachine
 from gonggong.site.asgi import application
+from gonggong.site.hosted import HostedMachine
+from gonggong.site.web_server import WebServer
 from gonggong.site.worker import start_worker
-
-
-class WebServer(Server):  # type: ignore[misc]
-    failure = ""
-
-    def listen_error(self, failure: Any) -> None:
-        self.failure = failure.getErrorMessage()
-        self.stop()
 
 
 def run_server(host: str, port: int) -> None:

@@ -28,6 +28,12 @@ def read(shape: type[serializers.Serializer[Any]], request: Request) -> dict[str
     return dict(body.validated_data)
 
 
+def read_query(shape: type[Shape], request: Request) -> dict[str, Any]:
+    query = shape(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    return dict(query.validated_data)
+
+
 class OpenView(APIView):
     """For callers who bring a password or a code. Other sites cannot post here: we read only JSON and allow no CORS."""
 
@@ -51,17 +57,19 @@ class PageQuery(Shape):
     cursor = serializers.RegexField(rf"\A{ID_PATTERN}\Z", required=False)
     limit = serializers.IntegerField(min_value=1, default=50)
 
+    def validate_limit(self, limit: int) -> int:
+        return min(limit, MAX_PAGE)
+
 
 class Pages(BasePagination):
     """Pages along the one unique field that the query is ordered by, so a late page costs what the first does."""
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
-        query = PageQuery(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        limit = min(query.validated_data["limit"], MAX_PAGE)
+        query = read_query(PageQuery, request)
+        limit = query["limit"]
         (order,) = map(str, queryset.query.order_by)
         field = order.removeprefix("-")
-        if cursor := query.validated_data.get("cursor"):
+        if cursor := query.get("cursor"):
             try:
                 queryset = queryset.filter(**{f"{field}__{'gt' if field == order else 'lt'}": cursor})
             except ValueError:

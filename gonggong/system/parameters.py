@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from gonggong.system.db import writing
 from gonggong.system.models import ParameterValue
 
+MAX_HANDOFF_DEPTH = 10
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -18,6 +20,10 @@ class Parameter:
 PARAMETERS = [
     Parameter("messages_per_minute", 120, 1, 100_000),
     Parameter("background_messages", 20, 0, 200),
+    Parameter("max_attachment_mb", 50, 1, 50),
+    Parameter("max_attachments", 10, 1, 10),
+    Parameter("max_handoff_depth", 3, 0, MAX_HANDOFF_DEPTH),
+    Parameter("max_chain_runs", 12, 1, 100),
     Parameter("queue_size", 32, 1, 200),
     Parameter("agent_idle_seconds", 600, 1, 86_400),
     Parameter("stall_seconds", 600, 1, 86_400),

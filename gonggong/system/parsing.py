@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import IO, Any
 
 from rest_framework.parsers import BaseParser
+from rest_framework.request import Request
 
 from gonggong.system.errors import Refusal
 
@@ -37,13 +38,16 @@ def _check(value: Any, room: int) -> None:
             _check(item, room - 1)
 
 
+def content_length(request: Request) -> int:
+    return int(request.META.get("CONTENT_LENGTH") or 0)
+
+
 class ObjectParser(BaseParser):
     media_type = "application/json"
 
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> dict[str, Any]:
-        raw = stream.read(MAX_BODY + 1)
-        if len(raw) > MAX_BODY:
+        if parser_context and content_length(parser_context["request"]) > MAX_BODY:
             raise Refusal(413, "body_too_large", limit=MAX_BODY)
-        return parse_object(raw)
+        return parse_object(stream.read(MAX_BODY))

@@ -92,12 +92,17 @@ class Client:
     def seat(self, group, bot):
         return next(seat for seat in self.all(f"/groups/{group}/bots") if seat["bot"] == bot)
 
-    def send(self, group, text):
-        return self.post(f"/groups/{group}/messages", text=text, client_id=secrets.token_hex(8))
+    def send(self, group, text, **extras):
+        return self.post(f"/groups/{group}/messages", text=text, client_id=secrets.token_hex(8), **extras)
 
-    def ask(self, group, text):
+    def upload(self, group, name, content, content_type="application/octet-stream"):
+        response = self.http.post(f"/groups/{group}/attachments", files={"file": (name, content, content_type)})
+        assert response.is_success, response.text
+        return response.json()
+
+    def ask(self, group, text, **extras):
         """The id of the one run that the message starts."""
-        (run,) = self.send(group, text)["runs"]
+        (run,) = self.send(group, text, **extras)["runs"]
         return run
 
     def run(self, run):

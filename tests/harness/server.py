@@ -50,6 +50,13 @@ class Server:
             print(f"\n[agents.{name}]\ncommand = {json.dumps([sys.executable, str(MOCK_AGENT)])}", file=file)
             print(f'env = {{ MOCK_AGENT_HOME = "{self.sessions}", MOCK_AGENT_QUIRKS = "{quirks}" }}', file=file)
 
+    def prompts(self):
+        """The text blocks of every prompt that a mock agent has had."""
+        return [json.loads(line) for file in self.sessions.iterdir() for line in file.read_text().splitlines()]
+
+    def times_prompted(self, words):
+        return sum(words in blocks[-1] for blocks in self.prompts())
+
     @property
     def url(self):
         return f"http://127.0.0.1:{self.port}"

@@ -95,7 +95,7 @@ def test_no_route_answers_odd_values_with_a_server_error(server, owner, group, b
             for method, operation in operations.items():
                 if "requestBody" not in operation:
                     continue
-                shape = operation["requestBody"]["content"]["application/json"]["schema"]["$ref"].split("/")[-1]
+                shape = operation["requestBody"]["content"].popitem()[1]["schema"]["$ref"].split("/")[-1]
                 fields = schema["components"]["schemas"][shape]["properties"]
                 for value in (None, "", "x" * 5000, -(10**30), 1e999, [[]], {"a": {}}, [{"a": 1}], [10**30]):
                     body = json.dumps(dict.fromkeys(fields, value))

@@ -1,4 +1,3 @@
-import json
 import socket
 import threading
 from contextlib import suppress
@@ -6,12 +5,6 @@ from contextlib import suppress
 import httpx
 
 from tests.harness.waiting import eventually, is_alive
-
-
-def times_prompted(server, words):
-    """Only as a request: the last block of a prompt."""
-    lines = [line for file in server.sessions.iterdir() for line in file.read_text().splitlines()]
-    return sum(words in json.loads(line)[-1] for line in lines)
 
 
 def test_kill_9_loses_no_message_repeats_no_run_and_leaves_no_agent(own_server, tmp_path):
@@ -48,7 +41,7 @@ def test_kill_9_loses_no_message_repeats_no_run_and_leaves_no_agent(own_server, 
     assert (admin.run(cut)["state"], admin.run(cut)["reason"]) == ("failed", "interrupted")
     assert admin.refusal("POST", f"/approvals/{approval['id']}/decision", decision="once")[0] == 409
     assert admin.finish(queued)["reply"] == "recall=yes"
-    assert times_prompted(server, "cut short") == 1
+    assert server.times_prompted("cut short") == 1
 
     with admin.socket() as same_tab:
         same_tab.send(type="resume", after={chatter: tab.seqs(chatter)[-1]})

@@ -1,3 +1,3 @@
-from gonggong.chat.api import arrival, bots, groups, messages
+from gonggong.chat.api import arrival, attachments, bots, groups, messages, search
 
-urlpatterns = [*arrival.urlpatterns, *bots.urlpatterns, *groups.urlpatterns, *messages.urlpatterns]
+urlpatterns = [route for views in (messages, groups, bots, attachments, search, arrival) for route in views.urlpatterns]

@@ -10,11 +10,12 @@ from rest_framework.views import APIView
 from gonggong.accounts.authentication import caller
 from gonggong.bots import actions
 from gonggong.bots.models import Bot, Seat
-from gonggong.bots.serializers import BotSerializer, NewWorkspaceSerializer, SeatSerializer
+from gonggong.bots.serializers import BotSerializer, NewWorkspaceSerializer, SeatChangesSerializer, SeatSerializer
 from gonggong.bots.workspaces import cancel_workspace
 from gonggong.chat.membership import change_bot, delete_bot, set_workspace
 from gonggong.groups.access import membership, memberships
 from gonggong.groups.log import writing_group
+from gonggong.runs.rules import not_allowed
 from gonggong.system.errors import Refusal
 from gonggong.system.http import read
 
@@ -75,6 +76,18 @@ class Seats(ListAPIView[Seat]):
         return _seats(self.request, self.kwargs["group_id"]).order_by("id")
 
 
+class OneSeat(APIView):
+    @extend_schema(request=SeatChangesSerializer, responses=SeatSerializer)
+    def patch(self, request: Request, group_id: str, bot_id: str) -> Response:
+        seat = get_object_or_404(_seats(request, group_id), bot_id=bot_id)
+        if not_allowed(seat.bot, caller(request)):
+            raise Refusal(403, "command_not_allowed", bot=seat.member.name)
+        changes = read(SeatChangesSerializer, request)
+        with writing_group(group_id):
+            actions.change_seat(seat, **changes)
+        return Response(SeatSerializer(seat).data)
+
+
 class SeatWorkspace(APIView):
     @extend_schema(request=NewWorkspaceSerializer, responses=SeatSerializer)
     def put(self, request: Request, group_id: str, bot_id: str) -> Response:
@@ -96,6 +109,7 @@ urlpatterns = [
     path("bots", Bots.as_view()),
     path("bots/<id:bot_id>", OneBot.as_view()),
     path("groups/<id:group_id>/bots", Seats.as_view()),
+    path("groups/<id:group_id>/bots/<id:bot_id>", OneSeat.as_view()),
     path("groups/<id:group_id>/bots/<id:bot_id>/workspace", SeatWorkspace.as_view()),
     path("groups/<id:group_id>/bots/<id:bot_id>/workspace/cancel", CancelWorkspace.as_view()),
 ]

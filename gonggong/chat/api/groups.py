@@ -24,6 +24,7 @@ from gonggong.system.errors import Refusal
 from gonggong.system.http import Shape, read
 from gonggong.system.language import Language
 from gonggong.system.names import NameField
+from gonggong.system.parameters import MAX_HANDOFF_DEPTH
 
 
 class NewGroupSerializer(Shape):
@@ -32,6 +33,7 @@ class NewGroupSerializer(Shape):
 
 class GroupChangesSerializer(NewGroupSerializer):
     language = serializers.ChoiceField(Language.choices)
+    max_handoff_depth = serializers.IntegerField(min_value=0, max_value=MAX_HANDOFF_DEPTH, allow_null=True)
 
 
 class PeerSerializer(Shape):
@@ -48,7 +50,7 @@ class ReadMarkSerializer(Shape):
 
 
 def _chat(request: Request, group_id: str) -> Any:
-    return ChatSerializer(get_object_or_404(chats_of(caller(request)), id=group_id)).data
+    return ChatSerializer(get_object_or_404(chats_of(caller(request)), id=group_id), context={"request": request}).data
 
 
 def _peer(request: Request) -> User | Bot:

@@ -1,3 +1,5 @@
+"""Fixtures for tests that drive a real server."""
+
 import pytest
 
 from tests.harness.server import Server

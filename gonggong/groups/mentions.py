@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 # Chinese, Japanese and Korean are written without spaces, so their characters never continue a word.
 LETTER = r"[^\W_\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]"
 WORD_END = rf"(?![-._]?{LETTER})"  # also keeps `dev` out of @dev-ops and @dev.example.com
-CODE_SPAN = r"(?<![`\\])(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)"
+CODE_SPAN = r"(?<![`\\])(`++).+?(?<!`)\1(?!`)"
 URL = r"(?:://|\bwww\.)[^\s<>)\]，。；：！？、）】」》]+"
 BLOCKS = MarkdownIt("commonmark").disable(["inline", "html_block", "reference"])
 
@@ -18,33 +18,42 @@ BLOCKS = MarkdownIt("commonmark").disable(["inline", "html_block", "reference"])
 class Mentions:
     names: list[str]  # in order of appearance, each once
     request: str  # the text, less the mentions that open it
-    words: str  # the text, less every mention
+    bare: str  # and less those that close it, as in "/new @dev"
+
+
+def has_at_sign(text: str) -> bool:
+    return "@" in text or "＠" in text
 
 
 def parse_mentions(text: str, known: Iterable[str]) -> Mentions:
+    text = text.strip()
     folded = " ".join(text.casefold().split())
     names = sorted((name for name in known if name.casefold() in folded), key=len, reverse=True)
     if not names:
-        return Mentions([], text.strip(), text.strip())
-    mention = "[@＠](?:{})".format("|".join(f"(?P<n{index}>{_pattern(name)})" for index, name in enumerate(names)))
-    scanner = re.compile(f"{CODE_SPAN}|{URL}|{mention}", re.IGNORECASE | re.DOTALL)
+        return Mentions([], text, text)
+    patterns = [_pattern(name) for name in names]
+    mention = f"[@＠](?:{'|'.join(patterns)})"
 
-    def name_in(match: re.Match[str]) -> str | None:
-        return names[int(match.lastgroup[1:])] if match.lastgroup and match.lastgroup != "ticks" else None
+    opening = re.match(rf"(?:{mention}[,，:：、]?\s*)*+", text, re.IGNORECASE)
+    request = text[opening.end() if opening else 0 :]
+    end = len(request)
+    for match in reversed(list(re.finditer(rf"{mention}\s*", request, re.IGNORECASE))):
+        if match.end() == end:
+            end = match.start()
+    return Mentions(list(dict.fromkeys(_find(text, names, patterns))), request, request[:end].rstrip())
 
-    found = []
-    for prose in (token.content for token in BLOCKS.parse(text.strip()) if token.type == "inline"):
+
+def _find(text: str, names: list[str], patterns: list[str]) -> Iterable[str]:
+    """Code and URLs are matched too, so that the scan steps over them."""
+    choices = "|".join(f"(?P<n{index}>{pattern})" for index, pattern in enumerate(patterns))
+    scanner = re.compile(f"{CODE_SPAN}|{URL}|[@＠](?:{choices})", re.IGNORECASE | re.DOTALL)
+    for prose in (token.content for token in BLOCKS.parse(text) if token.type == "inline"):
         previous_end = 0
         for match in scanner.finditer(prose):
-            if (name := name_in(match)) and not _is_address(prose[previous_end : match.start()][-1:], name):
-                found.append(name)
+            name = match.lastgroup and names[int(match.lastgroup[1:])]
+            if name and not _is_address(prose[previous_end : match.start()][-1:], name):
+                yield name
             previous_end = match.end()
-
-    anonymous = re.sub(r"\(\?P<n\d+>", "(?:", mention)
-    opening = re.match(rf"\s*(?:{anonymous}[,，:：、]?\s*)*+", text, re.IGNORECASE)
-    request = text[opening.end() if opening else 0 :].rstrip()
-    words = re.sub(anonymous, " ", request, flags=re.IGNORECASE).strip()
-    return Mentions(list(dict.fromkeys(found)), request, words)
 
 
 def _pattern(name: str) -> str:

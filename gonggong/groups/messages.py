@@ -1,0 +1,87 @@
+"""Every write to messages. The caller holds the group's lock."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gonggong.groups import attachments, search
+from gonggong.groups.log import emit
+from gonggong.groups.mentions import Mentions, has_at_sign, parse_mentions
+from gonggong.groups.models import Attachment, Group, Member, Message, SearchEntry
+from gonggong.protocol.base import Reason
+from gonggong.system.errors import Refusal
+
+MAX_MESSAGE = 32_000
+REACTIONS = ["👍", "✅", "👀", "🎉", "❤️", "😂"]
+
+
+def check_content(text: str, has_files: bool) -> None:
+    if len(text) > MAX_MESSAGE:
+        raise Refusal(400, "message_too_long", limit=MAX_MESSAGE, length=len(text))
+    if not (text.strip() or has_files):
+        raise Refusal(400, "message_empty")
+
+
+def find_mentions(group_id: str, text: str) -> tuple[Mentions, list[str]]:
+    """Also gives the ids of the people and bots mentioned. Needs no lock."""
+    members = Member.objects.filter(group_id=group_id, active=True)
+    ids = dict(members.values_list("name", "subject")) if has_at_sign(text) else {}
+    mentions = parse_mentions(text, ids)
+    return mentions, [ids[name] for name in mentions.names]
+
+
+def post_message(author: Member, kind: str, *, files: Sequence[Attachment] = (), **fields: Any) -> Message:
+    group = Group.objects.filter(id=author.group_id)
+    message = Message(group_id=author.group_id, author=author, kind=kind, **fields)
+    message.seq = emit(author.group_id, "message.created", message.id)
+    message.count = group.values_list("message_count", flat=True).get() + (kind != Message.Kind.NOTICE)
+    message.save(force_insert=True)
+    group.update(message_count=message.count, last_message=message)
+    if author.user_id:  # whoever writes has read what came before
+        Member.objects.filter(id=author.id).update(read_seq=message.seq, read_count=message.count)
+    if kind == Message.Kind.TEXT:
+        search.index(message, SearchEntry.Kind.MESSAGE, message.id, message.text)
+    for position, attachment in enumerate(files):
+        Attachment.objects.filter(id=attachment.id).update(message=message, position=position)
+        search.index(message, SearchEntry.Kind.FILE, attachment.id, attachment.name)
+    return message
+
+
+def post_notice(author: Member, code: str, /, **params: object) -> None:
+    reason = Reason(code=code, params={name: str(value) for name, value in params.items()})
+    post_message(author, Message.Kind.NOTICE, notice=reason.model_dump())
+
+
+def change_message(message: Message, **changes: Any) -> None:
+    Message.objects.filter(id=message.id).update(**changes)
+    emit(message.group_id, "message.updated", message.id)
+
+
+def write_reply(card: Message, run_id: str, reply: str) -> None:
+    change_message(card, text=reply, mentions=find_mentions(card.group_id, reply)[1])
+    search.index(card, SearchEntry.Kind.RUN, run_id, reply)
+    _refresh_quotes(card)
+
+
+def erase(message: Message) -> None:
+    """Events, quotes and prompts only refer to a message, so its words are then gone from all of them."""
+    search.forget(message)
+    attachments.delete(message.attachments.all())
+    change_message(message, recalled=True, text="", digest="", mentions=[], reactions={}, quote=None)
+    _refresh_quotes(message)
+
+
+def _refresh_quotes(message: Message) -> None:
+    for quoting in message.quoted_by.values_list("id", flat=True):
+        emit(message.group_id, "message.updated", quoting)
+
+
+def react(member: Member, message: Message, emoji: str, *, on: bool) -> None:
+    if not (emoji := next((known for known in REACTIONS if known[0] == emoji.removesuffix("\ufe0f")), "")):
+        raise Refusal(400, "unknown_reaction", known=" ".join(REACTIONS))
+    if message.recalled or message.kind == Message.Kind.NOTICE or not (message.text or message.attachments.exists()):
+        raise Refusal(409, "nothing_to_react_to")
+    people = message.reactions.get(emoji, [])
+    others = [person for person in people if person["id"] != member.subject]
+    if on != (others != people):
+        people = [*others, {"id": member.subject, "name": member.name}] if on else others
+        change_message(message, reactions=message.reactions | {emoji: people})

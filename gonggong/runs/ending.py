@@ -1,0 +1,76 @@
+"""Stopping a run, and all that follows from its end."""
+
+from django.utils import timezone
+
+from gonggong.accounts.models import User
+from gonggong.bots import machines
+from gonggong.bots.models import Seat
+from gonggong.groups.log import emit, writing_group
+from gonggong.groups.messages import write_reply
+from gonggong.protocol.base import Reason
+from gonggong.protocol.orders import StopRun
+from gonggong.runs import approvals, handoffs, queue
+from gonggong.runs.actions import change_run, request_run
+from gonggong.runs.models import ACTIVE, LIVE, WAITING, Addition, Run, RunState, Step
+
+
+def end_run(run: Run, state: str, reason: Reason | None = None) -> None:
+    """The caller holds the group's lock. Only a completed run's card becomes a reply."""
+    called_off = run.stopping or state == RunState.STOPPED  # it may have completed just as it was being stopped
+    approvals.withdraw(run)
+    run.steps.filter(status=Step.Status.RUNNING).update(status=Step.Status.FAILED)
+    if state == RunState.COMPLETED:
+        write_reply(run.card, run.id, run.reply)
+    if not run.command and (state == RunState.COMPLETED or run.reply or run.steps.exists()):  # its agent heard it
+        seq = run.trigger.seq
+        Seat.objects.filter(id=run.seat_id, background_seq__lt=seq).update(background_seq=seq)
+    why_stopped = run.reason if state == RunState.STOPPED else None  # left there by `stop_run`
+    stored = reason.model_dump() if reason else why_stopped
+    change_run(run, state=state, reason=stored, ended_at=timezone.now(), stopping=False, step=None, left_at=run.left_at)
+
+    for addition in run.additions.filter(state=Addition.State.PENDING):
+        lapses = called_off or (reason and reason.code == "bot_removed")
+        settle_addition(addition, Addition.State.DROPPED if lapses else Addition.State.REQUEUED)
+    handoffs.settle(run, start=state == RunState.COMPLETED and not called_off)
+    queue.announce_places(run.seat_id)
+    queue.advance(run.bot_id)
+
+
+def settle_addition(addition: Addition, state: str) -> None:
+    """The caller holds the group's lock, and has checked that it is pending: so it is requeued at most once."""
+    addition.state = state
+    addition.save(update_fields=["state"])
+    if state == Addition.State.REQUEUED:
+        request_run(addition.run.seat, addition.sender, addition.message, addition.request)
+    emit(addition.run.group_id, "message.updated", addition.message_id)
+
+
+def stop_run(run: Run, reason: Reason) -> None:
+    """A live run stays live until its machine reports that its commands have ended."""
+    with writing_group(run.group_id):
+        run.refresh_from_db()
+        if run.state in WAITING:
+            end_run(run, RunState.STOPPED, reason)
+        elif run.state in LIVE and not run.stopping:
+            machines.send_order(run.bot.machine_id, StopRun(run=run.id))
+            approvals.withdraw(run)
+            change_run(run, state=RunState.RUNNING, stopping=True, reason=reason.model_dump())
+
+
+def stop_chain(link: Run, reason: Reason) -> None:
+    with writing_group(link.group_id):
+        for run in Run.objects.filter(chain=link.chain).only("group"):
+            stop_run(run, reason)
+
+
+def stopped_by(user: User) -> Reason:
+    return Reason(code="stopped_by", params={"name": user.username})
+
+
+def abandon_runs(seat: Seat) -> None:
+    """For a bot that is leaving the group. The caller holds the group's lock."""
+    for run in seat.runs.filter(state__in=ACTIVE).order_by("-id"):
+        if run.state in WAITING:
+            end_run(run, RunState.VOIDED, Reason(code="bot_removed"))
+        else:
+            stop_run(run, Reason(code="bot_removed"))

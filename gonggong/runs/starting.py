@@ -1,0 +1,79 @@
+"""Handing a run to its machine."""
+
+from django.utils import timezone
+
+from gonggong.bots import machines
+from gonggong.bots.actions import change_seat
+from gonggong.bots.models import Bot
+from gonggong.bots.workspaces import describe
+from gonggong.groups.access import memberships
+from gonggong.groups.log import writing_group
+from gonggong.protocol.base import Reason
+from gonggong.protocol.orders import StartRun
+from gonggong.runs import queue
+from gonggong.runs.actions import change_run
+from gonggong.runs.ending import end_run, settle_addition
+from gonggong.runs.models import Addition, Run, RunState
+from gonggong.runs.prompts import Prompt, choose_background
+from gonggong.runs.rules import objection
+from gonggong.system.parameters import parameters
+
+
+def start_run(run_id: str) -> None:
+    """Does nothing until the run's turn has come. However often this is called, the run starts once."""
+    group_id, bot_id = Run.objects.values_list("group_id", "bot_id").get(id=run_id)
+    with writing_group(group_id):
+        bot = Bot.objects.select_for_update(of=["self"]).select_related("owner", "machine").get(id=bot_id)
+        places = queue.places(bot_id)
+        if run_id not in places or places[run_id].waiting_for:
+            return
+        related = ["seat__member", "seat__workspace", "requester", "trigger", "group"]
+        run = Run.objects.select_related(*related).get(id=run_id)
+        run.bot = run.seat.bot = bot
+        if not (run.requester.is_active and memberships(run.requester).filter(group_id=group_id).exists()):
+            end_run(run, RunState.VOIDED, Reason(code="requester_left"))
+        elif reason := objection(run.seat, run.requester):
+            end_run(run, RunState.FAILED if reason.code == "workspace_unusable" else RunState.REFUSED, reason)
+        elif machines.is_online(bot.machine_id):
+            _hand_over(run)
+            if len(places) > 1:
+                queue.announce_places(run.seat_id)
+
+
+def _hand_over(run: Run) -> None:
+    seat, limits, now = run.seat, parameters(), timezone.now()
+    assert seat.workspace, "a seat without one is refused"
+    if seat.restart_pending and run.card.seq > seat.restart_seq:
+        change_seat(seat, session="", restart_pending=False)
+
+    prompt = Prompt(run)
+    requests = [run.request]
+    if not run.command:
+        prompt.introduce()
+        run.background = prompt.add_background(*choose_background(run, limits["background_messages"]))
+        prompt.add_message(run.trigger)
+    for collected in run.additions.filter(state=Addition.State.PENDING):
+        prompt.add_message(collected.message)
+        requests.append(collected.request)
+        settle_addition(collected, Addition.State.TAKEN)
+
+    order = {
+        "run": run.id,
+        "seat": seat.id,
+        "agent": run.bot.agent,
+        "model": run.bot.model,
+        "workspace": describe(seat.workspace),
+        "session": seat.session,
+        "context": prompt.blocks,
+        "files": prompt.files,
+        "recap": prompt.recap() if seat.session else "",
+        "request": "\n\n".join(requests),
+        "command": run.command,
+        "language": run.group.language,
+        "skills": run.bot.skills,
+        "idle_seconds": limits["agent_idle_seconds"],
+        "stall_seconds": limits["stall_seconds"],
+        "command_stall_seconds": limits["command_stall_seconds"],
+    }
+    machines.send_order(run.bot.machine_id, StartRun.model_validate(order))
+    change_run(run, state=RunState.RUNNING, started_at=now, active_at=now, background=run.background)

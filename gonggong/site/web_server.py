@@ -1,0 +1,77 @@
+"""daphne, taught to stream. By itself it holds every request body, and every unread response, whole in memory."""
+
+import asyncio
+from io import BytesIO
+from typing import IO, Any
+
+from daphne import http_protocol
+from daphne.server import Server
+
+MEGABYTE = 1024 * 1024
+MAX_STORED = 51 * MEGABYTE  # the largest attachment with its envelope; a view refuses more by its Content-Length
+MAX_READ = 256 * MEGABYTE  # up to here a refused body is read, since many clients listen only once they have sent
+TOO_LARGE = b'{"code": "body_too_large", "message": "The request is far too large.", "details": {}}'
+
+
+class StreamingRequest(http_protocol.WebRequest):  # type: ignore[misc]
+    content: IO[bytes]
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options | {"parsePOSTFormSubmission": False})
+        self.received = 0
+        self.writable = asyncio.Event()
+        self.writable.set()
+
+    def handleContentChunk(self, data: bytes) -> None:  # noqa: N802
+        first = not self.received
+        self.received += len(data)
+        if self.received <= MAX_STORED:
+            super().handleContentChunk(data)
+        declared = int(self.getHeader("content-length") or 0) if first else 0
+        if max(self.received, declared) > MAX_READ:
+            head = b"HTTP/1.1 413 Content Too Large\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n"
+            self.channel.write(head + TOO_LARGE)
+            self.channel.loseConnection()
+
+    def process(self) -> Any:
+        """Twisted has spooled the body to a file. Django gets that file, where daphne would read it into a queue."""
+        self.spooled_body, self.content = self.content, BytesIO()
+        return super().process()
+
+    # Twisted calls these three as the socket's buffer fills and drains.
+    def pauseProducing(self) -> None:  # noqa: N802
+        self.writable.clear()
+
+    def resumeProducing(self) -> None:  # noqa: N802
+        self.writable.set()
+
+    stopProducing = resumeProducing  # noqa: N815
+
+    def finish(self) -> None:
+        if self.producer:
+            self.unregisterProducer()
+        super().finish()
+
+
+http_protocol.WebRequest = StreamingRequest  # daphne has no setting for it
+
+
+class WebServer(Server):  # type: ignore[misc]
+    failure = ""
+
+    def listen_error(self, failure: Any) -> None:
+        self.failure = failure.getErrorMessage()
+        self.stop()
+
+    def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
+        if isinstance(protocol, StreamingRequest):
+            scope["spooled_body"] = protocol.spooled_body
+        return super().create_application(protocol, scope)
+
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        streaming = message.get("more_body") and protocol.channel
+        if streaming and not protocol.producer:
+            protocol.registerProducer(protocol, streaming=True)
+        await super().handle_reply(protocol, message)
+        if streaming:
+            await protocol.writable.wait()

@@ -1,0 +1,182 @@
+"""The bot's tools. The live run is the credential, and every answer is worded for the agent to act on."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import BinaryIO
+
+from django.db.models import QuerySet
+
+from gonggong.bots.actions import active_seats
+from gonggong.groups import attachments
+from gonggong.groups.log import writing_group
+from gonggong.groups.messages import MAX_MESSAGE, check_content, find_mentions, post_message
+from gonggong.groups.models import Member, Message
+from gonggong.protocol import tools
+from gonggong.protocol.base import MAX_REPLY
+from gonggong.protocol.tools import ToolAnswer
+from gonggong.runs import handoffs
+from gonggong.runs.models import LIVE, Run
+from gonggong.runs.prompts import conversation, files_of, transcript
+from gonggong.runs.rules import objection
+from gonggong.system.errors import Refusal
+from gonggong.system.names import MAX_NAME, name_key
+from gonggong.system.wording import word
+
+MAX_BUTTONS, MAX_LABEL, MAX_BUTTON_TEXT = 5, 40, 500
+MAX_SENDS = 50  # in one run
+MAX_HISTORY = 100
+MAX_TASK = MAX_MESSAGE - 2 * MAX_NAME
+
+
+def use_tool(machine_id: str, run_id: str, call: tools.ToolCall) -> ToolAnswer:
+    return _answer(machine_id, run_id, partial(_use, call=call))
+
+
+def upload(machine_id: str, run_id: str, name: str, content: BinaryIO) -> ToolAnswer:
+    def store(run: Run) -> ToolAnswer:
+        attachment = attachments.store(run.seat.member, name, content)
+        return ToolAnswer(text=attachment.name, id=attachment.id)
+
+    return _answer(machine_id, run_id, store)
+
+
+def live_runs(machine_id: str) -> QuerySet[Run]:
+    return Run.objects.filter(bot__machine_id=machine_id, state__in=LIVE, stopping=False)
+
+
+def _answer(machine_id: str, run_id: str, tool: Callable[[Run], ToolAnswer]) -> ToolAnswer:
+    run = live_runs(machine_id).filter(id=run_id).first()
+    try:
+        if not run:
+            raise Refusal(409, "tool_run_over")
+        return tool(run)
+    except Refusal as refusal:
+        language = run.group.language if run else "en"
+        return ToolAnswer(ok=False, code=refusal.code, text=word(refusal.code, refusal.details, language))
+
+
+def _use(run: Run, call: tools.ToolCall) -> ToolAnswer:
+    with writing_group(run.group_id):
+        run.refresh_from_db()
+        if run.state not in LIVE or run.stopping:
+            raise Refusal(409, "tool_run_over")
+        match call:
+            case tools.Send():
+                return _send(run, call)
+            case tools.History():
+                return _history(run, call)
+            case tools.Quoted():
+                return _quoted(run, call)
+            case tools.Bots():
+                return _bots(run)
+            case tools.HandOff():
+                return _hand_off(run, call)
+
+
+def _say(run: Run, code: str, /, **params: object) -> str:
+    return word(code, params, run.group.language)
+
+
+def _member_named(members: QuerySet[Member], name: str, refusal: str) -> Member:
+    members = members.filter(active=True)
+    if member := members.filter(name_key=name_key(" ".join(name.split())).lstrip("@")).first():
+        return member
+    raise Refusal(400, refusal, name=name[:100], known=", ".join(members.values_list("name", flat=True)[:50]))
+
+
+def _send(run: Run, call: tools.Send) -> ToolAnswer:
+    author, client_id = run.seat.member, f"{run.id}:{call.key}"[:128]
+    sent = Message.objects.filter(author=author, client_id__gt=f"{run.id}:", client_id__lt=f"{run.id};")
+    if not (message := sent.filter(client_id=client_id).first()):
+        if sent.count() >= MAX_SENDS:
+            raise Refusal(429, "tool_too_many_sends", limit=MAX_SENDS)
+        check_content(call.text, has_files=bool(call.files))
+        text = " ".join([*(f"@{name}" for name in _addressees(run, call)), call.text]).strip()
+        message = post_message(
+            author,
+            Message.Kind.TEXT,
+            text=text,
+            client_id=client_id,
+            mentions=find_mentions(run.group_id, text)[1],
+            files=attachments.unsent(author, call.files),
+            buttons=_checked_buttons(run, call.buttons),
+        )
+    return ToolAnswer(text=_say(run, "tool_sent", id=message.id), id=message.id)
+
+
+def _addressees(run: Run, call: tools.Send) -> list[str]:
+    mentions = bool(call.mention or call.mention_back)
+    if mentions and call.no_mention:
+        raise Refusal(400, "tool_mention_conflict")
+    if run.bot.require_mention and not (mentions or call.no_mention or call.top_level):
+        raise Refusal(400, "tool_mention_undecided")
+    names = [_member_named(run.group.members.all(), name, "tool_unknown_member").name for name in call.mention[:50]]
+    if call.mention_back:
+        names.append(run.group.members.get(subject=run.requester_id).name)
+    return list(dict.fromkeys(names))
+
+
+def _checked_buttons(run: Run, buttons: list[tools.Button]) -> list[dict[str, str]]:
+    """A click speaks with the rights of whoever clicks, so a button must not be able to give a command."""
+    fitting = all(0 < len(b.label.strip()) <= MAX_LABEL and 0 < len(b.text.strip()) <= MAX_BUTTON_TEXT for b in buttons)
+    if len(buttons) > MAX_BUTTONS or not fitting:
+        raise Refusal(400, "tool_button_limits", count=MAX_BUTTONS, label=MAX_LABEL, text=MAX_BUTTON_TEXT)
+    if any(find_mentions(run.group_id, button.text)[0].request.startswith("/") for button in buttons):
+        raise Refusal(400, "tool_button_command")
+    return [{"label": button.label.strip(), "text": button.text.strip()} for button in buttons]
+
+
+def _message(run: Run, message_id: str) -> Message:
+    if message := run.group.messages.filter(id=message_id).first():
+        return message
+    raise Refusal(404, "tool_unknown_message", id=message_id[:100])
+
+
+def _history(run: Run, call: tools.History) -> ToolAnswer:
+    limit = max(1, min(call.limit, MAX_HISTORY))
+    said = conversation(run.group_id)
+    if call.before:
+        said = said.filter(seq__lt=_message(run, call.before).seq)
+    latest = list(said[: limit + 1])
+    page = latest[:limit][::-1]
+    if not page:
+        return ToolAnswer(text=_say(run, "tool_no_history"))
+    more = _say(run, "tool_more_history", before=page[0].id) if len(latest) > limit else ""
+    return ToolAnswer(text=_say(run, "tool_history", messages=transcript(page), more=more))
+
+
+def _quoted(run: Run, call: tools.Quoted) -> ToolAnswer:
+    quotes = [run.trigger.quote_id, *run.additions.values_list("message__quote", flat=True)]
+    if not (message_id := call.message or next(filter(None, reversed(quotes)), None)):
+        raise Refusal(404, "tool_nothing_quoted")
+    message = _message(run, message_id)
+    return ToolAnswer(text=transcript([message], max_text=MAX_REPLY), files=files_of(message))
+
+
+def _bots(run: Run) -> ToolAnswer:
+    lines = []
+    for seat in active_seats().filter(group_id=run.group_id).order_by("id"):
+        reason = objection(seat, run.requester)
+        line = {
+            "name": seat.member.name,
+            "you": seat.id == run.seat_id,
+            "owner": seat.bot.owner.username,
+            "agent": seat.bot.agent,
+            "role": seat.bot.role[:200],
+            "busy": seat.runs.filter(state__in=LIVE).exists(),
+            "unavailable": reason and _say(run, reason.code, **reason.params),
+        }
+        lines.append(json.dumps({name: value for name, value in line.items() if value}, ensure_ascii=False))
+    return ToolAnswer(text="\n".join(lines))
+
+
+def _hand_off(run: Run, call: tools.HandOff) -> ToolAnswer:
+    target = _member_named(run.group.members.filter(kind=Member.Kind.BOT), call.bot, "tool_unknown_bot").seat
+    if not 0 < len(task := call.task.strip()) <= MAX_TASK:
+        raise Refusal(400, "tool_task_length", limit=MAX_TASK)
+    # Answered rather than raised, since a refusal at the cap leaves its notice on the card.
+    if reason := handoffs.record(run, target, task):
+        why = _say(run, reason.code, **reason.params)
+        return ToolAnswer(ok=False, code=reason.code, text=_say(run, "tool_handoff_refused", why=why))
+    return ToolAnswer(text=_say(run, "tool_handed_off", bot=target.member.name))
