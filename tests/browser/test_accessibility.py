@@ -48,3 +48,15 @@ def test_screens_have_nothing_serious_and_fit_the_width(server, team, new_tab, o
         check(tab)
     tab.button("New bot").click()
     check(tab)
+
+
+def test_a_phone_shows_one_column_and_actions_on_a_tap(team):
+    team.member.send(team.group, "tap me")
+    tab = team.open(team.owner, **PHONE)
+    chat_list = tab.page.get_by_role("navigation", name="Chats")
+    expect(chat_list).to_be_hidden()
+    tab.texts().tap()
+    expect(tab.button("Copy message").locator("..")).to_have_css("opacity", "1")
+    tab.field("Back to chats").tap()
+    expect(chat_list).to_be_visible()
+    expect(tab.composer).to_have_count(0)

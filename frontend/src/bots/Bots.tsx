@@ -13,7 +13,7 @@ import { Menu, MenuItem } from "@/ui/Menu";
 import { Note, Tag } from "@/ui/Note";
 import { Page, Row, Rows, Section } from "@/ui/Page";
 import { Empty, Loaded } from "@/ui/States";
-import { AgentState, SHELL } from "./agents";
+import { AgentState, agentLabel, SHELL } from "./agents";
 import { BotDialog } from "./BotDialog";
 import { InstallButton, SetUpButton } from "./Credentials";
 
@@ -27,7 +27,7 @@ function BotRow({ bot }: { bot: Bot }) {
       lead={<Avatar kind="bot" name={bot.name} emoji={bot.avatar} size="large" />}
       title={bot.name}
       tags={agent && <AgentState agent={agent} />}
-      text={[agent?.label ?? bot.agent, bot.model, machine?.name, t(`bot.scope.${bot.trigger_scope}`)]
+      text={[agent ? agentLabel(agent) : bot.agent, bot.model, machine?.name, t(`bot.scope.${bot.trigger_scope}`)]
         .filter(Boolean)
         .join(" · ")}
     >
@@ -75,7 +75,7 @@ function MachineCard({ machine }: { machine: Machine }) {
           return (
             <Row
               key={agent.name}
-              title={agent.label}
+              title={agentLabel(agent)}
               tags={<AgentState agent={agent} />}
               text={
                 <>

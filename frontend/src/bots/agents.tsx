@@ -5,6 +5,9 @@ import { Tag } from "@/ui/Note";
 
 export const SHELL = "shell";
 
+/** The shell's own label explains it in English; the page does that in the reader's language. */
+export const agentLabel = (agent: Agent) => (agent.name === SHELL ? "Shell" : agent.label);
+
 export const needsKey = (agent: Agent) => agent.providers.length > 0 && !agent.signed_in;
 
 function readiness(agent: Agent) {
@@ -52,7 +55,7 @@ export function AgentChoices({
           onChange={() => onChange(agent.name)}
         >
           <span className="min-w-0 flex-1">
-            <span className="font-medium">{agent.label}</span>
+            <span className="font-medium">{agentLabel(agent)}</span>
             <span className="wrap-anywhere block text-muted text-xs">
               {agent.name === SHELL ? t("agent.shell") : agent.problem_text}
             </span>

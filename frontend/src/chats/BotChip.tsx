@@ -4,6 +4,7 @@ import { Popover } from "radix-ui";
 import { useTranslation } from "react-i18next";
 import { useMe } from "@/api/session";
 import type { Seat } from "@/api/types";
+import { agentLabel } from "@/bots/agents";
 import { isWaiting } from "@/live/reply";
 import { useActiveRuns } from "@/live/runs";
 import { Avatar } from "@/ui/Avatar";
@@ -46,7 +47,7 @@ function SeatDetails({ seat }: { seat: Seat }) {
   const { workspace, context } = seat;
   const facts = [
     [t("seat.owner"), useMemberName(seat.group, seat.owner)],
-    [t("bot.agent"), agent?.label ?? seat.agent],
+    [t("bot.agent"), agent ? agentLabel(agent) : seat.agent],
     [t("bot.model"), seat.model || agent?.model],
     [t("bot.machine"), machine?.name],
     [t("workspace.url"), workspace.url],

@@ -53,7 +53,13 @@ function SetupForm({ token, machine }: { token: string; machine: Machine }) {
       </Part>
       <Part number={2} title={t("setup.groupAndBot")}>
         <div className="grid gap-4 sm:grid-cols-2">
-          <Input name="group" label={t("group.name")} defaultValue={t("setup.defaultGroup")} required />
+          <Input
+            key={i18n.language}
+            name="group"
+            label={t("group.name")}
+            defaultValue={t("setup.defaultGroup")}
+            required
+          />
           <Input name="name" label={t("setup.botName")} defaultValue="Bot" required />
         </div>
         <AgentChoices agents={machine.agents} value={agentName} onChange={setAgentName} />

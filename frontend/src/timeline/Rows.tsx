@@ -37,8 +37,10 @@ function Frame({ group, author, at, joined, className, children }: FrameProps) {
   return (
     <article
       aria-label={author.name}
+      // A touch screen has no hover, so there a tap brings up the actions.
+      tabIndex={-1}
       className={clsx(
-        "group relative flex gap-2.5 px-3 py-1 transition-colors hover:bg-side/70 md:gap-3 md:px-5",
+        "group relative flex gap-2.5 px-3 py-1 outline-none transition-colors hover:bg-side/70 md:gap-3 md:px-5",
         !joined && "mt-2",
         className,
       )}
@@ -112,7 +114,7 @@ export const MessageRow = memo(function MessageRow({ message, previous, firstUnr
         <Frame group={group} author={author} at={at} joined={joined} className={clsx(marked && "bg-tint!")}>
           {message.run ? <RunCard id={message.run} /> : <Markdown text={text} />}
           {text && (
-            <div className="absolute -top-2 right-3 flex rounded-lg border bg-raised p-0.5 opacity-0 shadow-xs focus-within:opacity-100 group-hover:opacity-100 md:right-5">
+            <div className="absolute -top-2 right-3 flex rounded-lg border bg-raised p-0.5 opacity-0 shadow-xs focus-within:opacity-100 group-hover:opacity-100 pointer-coarse:group-focus-within:opacity-100 md:right-5">
               <CopyButton text={text} label={t("timeline.copy")} />
             </div>
           )}
@@ -159,17 +161,19 @@ export function UnsentRow({ item, previous, held }: UnsentRowProps) {
                 {t("outbox.held")}
               </p>
             )}
-            {failed && (
-              <Button small onClick={() => resend(item)}>
-                {t("outbox.resend")}
+            <div className="flex gap-1">
+              {failed && (
+                <Button small onClick={() => resend(item)}>
+                  {t("outbox.resend")}
+                </Button>
+              )}
+              <Button small look="ghost" onClick={edit}>
+                {t("common.edit")}
               </Button>
-            )}
-            <Button small look="ghost" onClick={edit}>
-              {t("common.edit")}
-            </Button>
-            <Button small look="ghost" onClick={() => withdraw(item)}>
-              {t("outbox.discard")}
-            </Button>
+              <Button small look="ghost" onClick={() => withdraw(item)}>
+                {t("outbox.discard")}
+              </Button>
+            </div>
           </div>
         ) : (
           <Clock role="img" aria-label={t("outbox.sending")} className="absolute right-1 bottom-2 size-3 text-muted" />
