@@ -31,7 +31,7 @@ class Server:
         self.folder = Path(folder)
         self.data, self.home, self.log = self.folder / "data", self.folder / "home", self.folder / "server.log"
         self.host, self.port, self.program = host, 0, program
-        self.process = self.admin = None
+        self.process = self.admin = self.own_command = None
         self.env = {
             "PATH": os.pathsep.join([str(Path(shutil.which("git")).parent), os.defpath]),
             "HOME": str(self.home),
@@ -63,7 +63,16 @@ class Server:
 
     @property
     def command(self):
-        return [*self.program, "serve", "--host", self.host, "--port", str(self.port), "--data", str(self.data)]
+        return self.own_command or [
+            *self.program,
+            "serve",
+            "--host",
+            self.host,
+            "--port",
+            str(self.port),
+            "--data",
+            str(self.data),
+        ]
 
     def start(self):
         """A restart keeps the port."""

@@ -59,10 +59,9 @@ def test_a_refused_form_makes_nothing_and_can_be_sent_again(tmp_path):
 
 
 def test_data_is_private_and_defaults_to_the_users_data_folder(tmp_path):
-    class DefaultFolder(Server):
-        command = property(lambda self: [*self.program, "serve", "--port", "0"])
-
-    with DefaultFolder(tmp_path) as server:
+    server = Server(tmp_path)
+    server.own_command = [*server.program, "serve", "--port", "0"]
+    with server:
         (database,) = server.home.rglob("gonggong.sqlite3")
         assert httpx.get(f"{server.url}/healthz", trust_env=False).status_code == 200
         for path in [database.parent.parent, database.parent, *database.parent.iterdir()]:

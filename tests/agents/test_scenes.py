@@ -1,0 +1,86 @@
+"""The whole product as people meet it: `make run`, Chromium, and real agents on the scripted model."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.harness.browser import Tab, launch
+from tests.harness.client import PASSWORD
+from tests.harness.real_agents import credentials, server_with_agents
+from tests.harness.server import SETUP_TOKEN
+from tests.harness.waiting import eventually
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def browser():
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def repository(tmp_path):
+    (folder := tmp_path / "sample shop").mkdir()
+    (folder / "README.md").write_text("A sample project.\n")
+    git = ["git", "-c", "user.name=Sample", "-c", "user.email=sample@example.com"]
+    for command in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Sample commit"]):
+        subprocess.run([*git, *command], cwd=folder, check=True)
+    return folder
+
+
+def test_one_form_then_a_real_agent_changes_a_repository_while_a_colleague_watches(
+    browser, model, repository, tmp_path
+):
+    server = server_with_agents(tmp_path / "server")
+    server.own_command = [
+        "make",
+        "-C",
+        CHECKOUT,
+        "--old-file=install",
+        "run",
+        "HOST=0.0.0.0",
+        "PORT=0",
+        f"DATA={server.data}",
+    ]
+    with server:
+        owner, colleague = Tab(browser, server), Tab(browser, server, locale="zh-CN")
+        owner.page.goto(f"/setup?token={SETUP_TOKEN}")
+        owner.field("Username").fill("sample-admin")
+        owner.field("Password").fill(PASSWORD)
+        owner.page.get_by_role("radio", name="Qwen Code").check()
+        account = credentials("qwen", model)
+        owner.page.locator("[name=provider]").select_option(account.pop("provider"))
+        for name, value in account.items():
+            owner.page.locator(f"[name={name}]").fill(value)
+        owner.page.get_by_role("radio", name="Clone").check()
+        owner.page.locator("[name=url]").fill(str(repository))
+        owner.button("Start chatting").click()
+        expect(owner.composer).to_be_visible()
+
+        admin = server.client().sign_in("sample-admin")
+        group = admin.all("/groups")[0]["id"]
+        colleague.page.goto(f"/invite/{admin.post('/invitations', group=group)['code']}")
+        colleague.field("用户名").fill("示例同事")
+        colleague.field("密码").fill(PASSWORD)
+        colleague.button("加入").click()
+        expect(colleague.composer).to_be_visible()
+        folder = Path(eventually(lambda: admin.all(f"/groups/{group}/bots")[0]["workspace"]["path"]))
+
+        owner.say(f"@Bot [[slow 12 0.25]] [[write {folder}/NOTES.md Sample notes]] [[say I added **NOTES.md**.]]")
+
+        expect(colleague.cards).to_contain_text("word0", timeout=120_000)
+        expect(colleague.cards).to_have_attribute("data-state", "running")
+        for tab in (owner, colleague):
+            expect(tab.cards).to_contain_text("+Sample notes")
+        expect(colleague.cards).to_contain_text("sample-admin")
+        assert not (folder / "NOTES.md").exists()
+        owner.button("Allow once").click()
+        for tab in (owner, colleague):
+            expect(tab.cards).to_have_attribute("data-state", "completed")
+            expect(tab.cards.locator("strong")).to_have_text("NOTES.md")
+        assert subprocess.check_output(["git", "status", "--short"], cwd=folder) == b"?? NOTES.md\n"
+        assert (folder / "NOTES.md").read_text() == "Sample notes\n"
+        assert owner.errors + colleague.errors == []
