@@ -44,7 +44,7 @@ test-agents: install
 	scripts/test-agents $(ARGS)
 
 bench: install
-	$(BIN)/python -m benchmarks.first_text
+	$(BIN)/python -m benchmarks
 
 lint: install
 	$(BIN)/ruff check

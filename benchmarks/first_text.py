@@ -1,9 +1,6 @@
 """The time from a mention to its first text in a client, beside the same agent driven directly."""
 
 import json
-import os
-import platform
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -11,6 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from benchmarks.report import print_comparison
 from tests.harness.server import MOCK_AGENT, Server
 
 ROUNDS, WARM_UP = 100, 10
@@ -90,13 +88,8 @@ def measure(folder: Path) -> tuple[list[float], list[float]]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         baseline, product = measure(Path(folder))
-    print(f"Mention to first text: a warm agent that takes 50 ms, {FILES} files, {ROUNDS} interleaved rounds")
-    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
-    print(f"{'in ms':22}{'median':>8}{'p95':>8}{'min':>8}{'max':>8}")
-    for name, times in (("The agent, directly", baseline), ("Through gonggong", product)):
-        figures = (statistics.median(times), statistics.quantiles(times, n=20)[-1], min(times), max(times))
-        print(f"{name:22}" + "".join(f"{figure * 1000:8.1f}" for figure in figures))
-    print(f"\nRatio of medians: {statistics.median(product) / statistics.median(baseline):.2f}")
+    title = f"Mention to first text: a warm agent that takes 50 ms, {FILES} files, {ROUNDS} interleaved rounds"
+    print_comparison(title, ("The agent, directly", baseline), ("Through gonggong", product))
 
 
 if __name__ == "__main__":

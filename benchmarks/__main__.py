@@ -1,0 +1,8 @@
+import os
+import platform
+
+from benchmarks import cli_start, first_text, search
+
+print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
+for benchmark in (first_text, cli_start, search):
+    benchmark.main()
