@@ -6,31 +6,44 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+import psutil
 from acp import PROTOCOL_VERSION, RequestError
 
-from gonggong.protocol.base import Problem
+from gonggong.protocol.base import AgentCommand, Problem
+from gonggong.runner.advertised import Advertised
 from gonggong.runner.agent_process import AgentProcess
 from gonggong.runner.agents.launch import Launch
 from gonggong.runner.choices import Offer, choose
 from gonggong.runner.clipping import scrub
 from gonggong.runner.processes import Mark
 from gonggong.runner.turn import CANCELLED, Turn
-from gonggong.runner.wire import Json, dig, text_at
+from gonggong.runner.wire import Json, dig, number_at, text_at
 
 START_SECONDS = 120.0
+INTERRUPT_SECONDS = 4.0
+INTERRUPTED = "interrupted by an append"  # beside ACP's stop reasons
 _CANCEL_SECONDS = 1.5
 _MAX_NOTICES = 10
+_SHRUNK = 0.7
 # Without the first, agents put their warnings in the reply. Without the second, Claude gives no exit codes.
 _OUR_ABILITIES = {"session": {"notices": {}}, "_meta": {"terminal_output_delta": True}}
 
 
 class Conversation:
-    def __init__(self, launch: Launch, workspace: Path, mark: Mark) -> None:
-        self._launch = launch
+    def __init__(self, launch: Launch, workspace: Path, mark: Mark, tools: Json, commands: list[AgentCommand]) -> None:
+        self.launch = launch
+        self._mark = mark
+        self._tools = tools
         self._workspace = workspace
         self._inode = workspace.stat().st_ino
         self.agent = AgentProcess(launch, mark, self._handle)
         self.session = ""
+        self.recap = ""  # of a lost conversation, until this one has had it
+        self.advertised = Advertised(commands)
+        self._own_processes: frozenset[psutil.Process] = frozenset()
+        self._used = 0
+        self._shrunk = False
+        self._cancelling = False
         self._abilities: Any = None
         self._modes = Offer.read("mode", None)
         self._mode = ""
@@ -38,10 +51,19 @@ class Conversation:
         self._turn: Turn | None = None
         self._answer: asyncio.Task[Any] | None = None
 
+    @property
+    def busy(self) -> bool:
+        return self._answer is not None and not self._answer.done()
+
+    def has_shrunk(self) -> bool:
+        """Whether the agent has compacted by itself since this was last asked. Only its context usage tells."""
+        shrunk, self._shrunk = self._shrunk, False
+        return shrunk
+
     def suits(self, launch: Launch, workspace: Path, session: str) -> bool:
         # A folder that was deleted and made anew has the same path, but the agent is still in the old one.
         wanted = (launch, workspace, workspace.stat().st_ino, session)
-        return self.agent.alive and wanted == (self._launch, self._workspace, self._inode, self.session)
+        return self.agent.alive and wanted == (self.launch, self._workspace, self._inode, self.session)
 
     async def start(self) -> None:
         async with self._in_time():
@@ -51,6 +73,7 @@ class Conversation:
         if (version := dig(answer, "protocolVersion")) != PROTOCOL_VERSION:
             raise self.agent.problem("agent_incompatible", version=str(version))
         self._abilities = dig(answer, "agentCapabilities")
+        self.advertised.read_greeting(answer)
 
     async def open_new(self) -> None:
         async with self._in_time():
@@ -78,23 +101,31 @@ class Conversation:
             await self._adopt(session, answer)
         return True
 
-    async def prompt(self, blocks: list[str], turn: Turn) -> str:
-        """Returns ACP's stop reason. After any exception the conversation must be ended."""
-        if self._launch.mode not in ("", self._mode):
+    async def begin(self, blocks: list[Json], turn: Turn) -> None:
+        if self.launch.mode not in ("", self._mode):
             async with self._in_time():
-                await choose(self.agent, self.session, "mode", self._modes, self._launch.mode)
-            self._mode = self._launch.mode
-        params = {"sessionId": self.session, "prompt": [{"type": "text", "text": text} for text in blocks]}
-        self._turn = turn
+                await choose(self.agent, self.session, "mode", self._modes, self.launch.mode)
+            self._mode = self.launch.mode
+        params = {"sessionId": self.session, "prompt": blocks}
+        turn.announce(self.advertised.news())
+        self._turn, self._cancelling = turn, False
         self._answer = asyncio.create_task(self.agent.request("session/prompt", params))
-        silence = asyncio.create_task(turn.silence())
+
+    async def outcome(self, turn: Turn, interrupting: asyncio.Event) -> str:
+        """ACP's stop reason, or INTERRUPTED, which calls for `cancel`. After any exception, call `end`."""
+        assert self._answer
+        silence, interruption = asyncio.create_task(turn.silence()), asyncio.create_task(interrupting.wait())
         try:
-            await asyncio.wait([self._answer, silence], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([self._answer, silence, interruption], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            self._turn = None
+            self._cancelling = True
             silence.cancel()
+            interruption.cancel()
             turn.withdraw_requests()
-        if not self._answer.done():
+        if self.busy and interrupting.is_set():
+            return INTERRUPTED
+        self._turn = None
+        if self.busy:
             raise self.agent.problem("stalled", seconds=f"{silence.result():g}")
         try:
             answer = self._answer.result()
@@ -106,8 +137,35 @@ class Conversation:
             raise self.agent.error(turn.transcript.take_back_error(""))
         return text_at(answer, "stopReason")
 
+    async def steer(self, blocks: list[Json]) -> bool:
+        """Whether the words have joined the prompt that is under way."""
+        params = {
+            "sessionId": self.session,
+            "prompt": blocks,
+            "_meta": {"steering": {"idleBehavior": "promptRequired"}},
+        }
+        try:
+            return text_at(await self.agent.request("_session/steering", params), "outcome") == "injected"
+        except Problem:
+            return False
+
+    async def cancel(self, turn: Turn) -> bool:
+        """True if the agent is ready for another prompt, with no command of the last one still running."""
+        assert self._answer
+        await self.agent.notify("session/cancel", {"sessionId": self.session})
+        await asyncio.wait([self._answer], timeout=INTERRUPT_SECONDS)
+        self._turn = None
+        # Some agents leave a cancelled call open though they have ended its command, so look before restarting one.
+        left = turn.transcript.has_running_call and await asyncio.to_thread(self._mark.find) - self._own_processes
+        turn.break_off()
+        if self.busy:
+            return False
+        self._answer.exception()  # an error is how some answer a cancelled prompt
+        return self.agent.alive and not left
+
     async def end(self) -> list[int]:
         """Cancelling is not enough: some agents ignore it, and some leave their commands running."""
+        self._turn = None
         if self._answer and not self._answer.done():
             await self.agent.notify("session/cancel", {"sessionId": self.session})
             await asyncio.wait([self._answer], timeout=_CANCEL_SECONDS)
@@ -117,16 +175,17 @@ class Conversation:
         return survivors
 
     def _place(self) -> Json:
-        return {"cwd": str(self._workspace), "mcpServers": []}
+        return {"cwd": str(self._workspace), "mcpServers": [self._tools]}
 
     async def _adopt(self, session: str, answer: Any) -> None:
         self.session = session
-        if self._launch.model:
-            await choose(self.agent, session, "model", Offer.read("model", answer), self._launch.model)
+        if self.launch.model:
+            await choose(self.agent, session, "model", Offer.read("model", answer), self.launch.model)
         self._modes = Offer.read("mode", answer)
-        if self._launch.mode:
-            await choose(self.agent, session, "mode", self._modes, self._launch.mode)
-        self._mode = self._launch.mode
+        if self.launch.mode:
+            await choose(self.agent, session, "mode", self._modes, self.launch.mode)
+        self._mode = self.launch.mode
+        self._own_processes = await asyncio.to_thread(self._mark.find)
 
     @asynccontextmanager
     async def _in_time(self) -> AsyncIterator[None]:
@@ -140,11 +199,23 @@ class Conversation:
     async def _handle(self, method: str, params: Any, is_notification: bool) -> Json | None:
         # The SDK runs each message in a task of its own, so updates keep their order only if nothing is awaited.
         if method == "session/request_permission":
-            return await self._turn.ask(params) if self._turn and isinstance(params, dict) else CANCELLED
+            if self._turn is None or self._cancelling or not isinstance(params, dict):
+                return CANCELLED
+            return await self._turn.ask(params, self.advertised.habits)
         if not is_notification:
             raise RequestError.method_not_found(method)
         update = dig(params, "update")
-        if method == "session/update" and dig(params, "sessionId") == self.session and isinstance(update, dict):
+        if method != "session/update" or not isinstance(update, dict):
+            return None
+        if update.get("sessionUpdate") == "available_commands_update":
+            # This can overtake the answer that names the session.
+            self.advertised.read_commands(update)
+            if self._turn:
+                self._turn.announce(self.advertised.news())
+        elif dig(params, "sessionId") == self.session:
+            if update.get("sessionUpdate") == "usage_update" and (used := number_at(update, "used")):
+                self._shrunk |= used < self._used * _SHRUNK
+                self._used = used
             # An agent can change its own mode. The next prompt puts ours back.
             self._mode = text_at(update, "currentModeId") or Offer.read("mode", update).current or self._mode
             if self._turn:

@@ -8,6 +8,8 @@ from pathlib import Path
 from gonggong.protocol.base import Reason
 from gonggong.protocol.orders import StartRun
 from gonggong.protocol.reports import Ended, Noticed, Report, RunEvent, RunReport
+from gonggong.runner.appends import Appends
+from gonggong.runner.tools.toolbox import Toolbox
 from gonggong.runner.turn import Turn
 
 
@@ -17,7 +19,9 @@ class Run:
         self._report = report
         self._numbers = itertools.count(1)
         self.workspace: Path | None = None
+        self.appends = Appends()
         self.turn: Turn | None = None
+        self.tools: Toolbox | None = None
         self.work: asyncio.Task[None] | None = None
         self.ending: Ended | None = None
 

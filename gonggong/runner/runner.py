@@ -7,14 +7,25 @@ from pathlib import Path
 
 from gonggong.protocol.base import Reason
 from gonggong.protocol.calls import AgentCall, CheckWorkspace, InstallAgent, SetUpAgent
-from gonggong.protocol.orders import CancelWorkspace, Decide, Order, PrepareWorkspace, ReleaseSeat, StartRun, StopRun
+from gonggong.protocol.orders import (
+    Append,
+    CancelWorkspace,
+    Decide,
+    Order,
+    PrepareWorkspace,
+    ReleaseSeat,
+    StartRun,
+    StopRun,
+)
 from gonggong.protocol.reports import Ended, Inventory, Report
+from gonggong.protocol.tools import Server
 from gonggong.runner.agents import Agents
 from gonggong.runner.processes import Mark
 from gonggong.runner.run import Run, failure
 from gonggong.runner.seat import Seat
+from gonggong.runner.tools.desk import Desk
 from gonggong.runner.workspaces import Workspaces
-from gonggong.runner.workspaces.repository import current_branch
+from gonggong.runner.workspaces.repository import current_head, has_changes
 
 _REMEMBERED_RUNS = 10_000
 _STOPPED = Ended(state="stopped")
@@ -22,10 +33,12 @@ _MACHINE_STOPPED = failure(Reason(code="machine_stopped"))
 
 
 class Runner:
-    def __init__(self, data: Path, report: Callable[[Report], None]) -> None:
+    def __init__(self, data: Path, report: Callable[[Report], None], server: Server) -> None:
         """`report` must not block."""
         data = data.resolve()
         self._report = report
+        self._server = server
+        self._desk = Desk(data)
         self._mark = Mark.of_folder(data)
         self._agents = Agents(data, self._report_inventory)
         self._workspaces = Workspaces(data, self._mark, report)
@@ -39,6 +52,7 @@ class Runner:
         """Clears away what an earlier process on this data folder left. Await it before the first order."""
         await asyncio.to_thread(self._mark.reap)
         await self._workspaces.discard_unfinished()
+        await self._desk.open()
         self._report_inventory()
 
     def accept(self, order: Order) -> None:
@@ -47,6 +61,8 @@ class Runner:
             case StartRun() if order.run not in self._live and order.run not in self._ended:
                 self._live[order.run] = Run(order, self._report)
                 self._spawn(self._execute(self._live[order.run]))
+            case Append() if (run := self._live.get(order.run)) and not run.ending:
+                run.appends.add(order)
             case StopRun() if order.run in self._live:
                 self._live[order.run].interrupt(_STOPPED)
             case Decide() if (run := self._live.get(order.run)) and run.turn and not run.ending:
@@ -75,7 +91,9 @@ class Runner:
         for run in self._live.values():
             run.interrupt(_MACHINE_STOPPED)
         releases = [seat.release() for seat in self._seats.values()]
-        await asyncio.gather(*releases, *self._tasks, self._workspaces.close(), self._agents.close())
+        await asyncio.gather(
+            *releases, *self._tasks, self._workspaces.close(), self._agents.close(), self._desk.close()
+        )
 
     async def _execute(self, run: Run) -> None:
         order = run.order
@@ -83,18 +101,21 @@ class Runner:
             run.settle(_MACHINE_STOPPED)
         if run.ending is None:
             if order.seat not in self._seats:
-                self._seats[order.seat] = Seat(self._agents, self._workspaces, self._mark)
+                self._seats[order.seat] = Seat(self._agents, self._workspaces, self._mark, self._server, self._desk)
             run.work = asyncio.create_task(self._seats[order.seat].take(run))
             await asyncio.wait([run.work])
         ending = run.ending or _MACHINE_STOPPED
         if run.turn:
             run.turn.transcript.close(completed=ending.state == "completed")
-        branch = await current_branch(run.workspace) if run.workspace else ""
+        if run.workspace:
+            branch, commit = await current_head(run.workspace)
+            uncommitted = bool(run.tools and run.tools.handed_off) and await has_changes(run.workspace)
+            ending = ending.model_copy(update={"branch": branch, "commit": commit, "uncommitted": uncommitted})
         del self._live[order.run]
         self._ended[order.run] = None
         if len(self._ended) > _REMEMBERED_RUNS:
             self._ended.popitem(last=False)
-        run.emit(ending.model_copy(update={"branch": branch}))
+        run.emit(ending)
 
     def _release(self, seat: str) -> None:
         for run in self._live.values():

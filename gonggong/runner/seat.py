@@ -2,16 +2,26 @@
 
 import asyncio
 import logging
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from gonggong.protocol.base import MAX_TITLE, Problem, Reason
+from gonggong.protocol.base import MAX_TITLE, AgentCommand, Problem, Reason
 from gonggong.protocol.reports import Ended, SessionOpened
+from gonggong.protocol.tools import Server, ToolAnswer
 from gonggong.runner.agents import Agents
 from gonggong.runner.agents.launch import Launch
+from gonggong.runner.attachments import Attachments
 from gonggong.runner.clipping import clip_line
-from gonggong.runner.conversation import Conversation
+from gonggong.runner.conversation import INTERRUPTED, Conversation
+from gonggong.runner.dialogue import Dialogue
+from gonggong.runner.habits import skills_folder
 from gonggong.runner.processes import Mark
 from gonggong.runner.run import Run, failure
+from gonggong.runner.tools.briefing import Briefing
+from gonggong.runner.tools.desk import Desk
+from gonggong.runner.tools.toolbox import Toolbox
+from gonggong.runner.tools.words import words
 from gonggong.runner.turn import Turn
 from gonggong.runner.workspaces import Workspaces
 
@@ -26,10 +36,16 @@ _UNFINISHED = {
 
 
 class Seat:
-    def __init__(self, agents: Agents, workspaces: Workspaces, mark: Mark) -> None:
+    def __init__(self, agents: Agents, workspaces: Workspaces, mark: Mark, server: Server, desk: Desk) -> None:
         self._agents = agents
         self._workspaces = workspaces
         self._mark = mark
+        self._server = server
+        self._access = desk.admit(self._use_tool)
+        self._briefing = Briefing()
+        self._commands: dict[str, list[AgentCommand]] = {}  # by the agent's label
+        self._run: Run | None = None
+        self._language = "en"
         self._lock = asyncio.Lock()
         self._warm: Conversation | None = None
         self._idling: asyncio.Task[None] | None = None
@@ -39,6 +55,7 @@ class Seat:
         async with self._lock:
             if self._idling:
                 self._idling.cancel()
+            self._run, self._language = run, run.order.language
             try:
                 run.settle(await self._converse(run))
             except Problem as problem:
@@ -51,6 +68,8 @@ class Seat:
             else:
                 self._idling = asyncio.create_task(self._release_after(run.order.idle_seconds))
                 return
+            finally:
+                self._run = None
             if survivors := await self._end_agent():
                 pids = clip_line(", ".join(map(str, survivors)), MAX_TITLE)
                 run.ending = failure(Reason(code="processes_left", params={"pids": pids}))
@@ -66,40 +85,68 @@ class Seat:
         await asyncio.sleep(seconds)
         await self._end_agent()
 
+    async def _use_tool(self, tool: str, arguments: Any) -> ToolAnswer:
+        run = self._run
+        if not (run and run.turn and run.tools) or run.ending:
+            return ToolAnswer(ok=False, text=words("no_live_run", self._language))
+        run.turn.note_activity()
+        answer = await run.tools.use(tool, arguments)
+        run.turn.note_activity()
+        return answer
+
     async def _converse(self, run: Run) -> Ended:
         order = run.order
         run.workspace = workspace = await self._workspaces.locate(order.workspace)
         launch = await self._agents.launch(order.agent, order.model)
+        launch = replace(launch, env=self._access.added_to(launch.env))
+        attachments = Attachments(self._server, order.run, workspace)
         run.turn = turn = Turn(order, workspace, run.emit)
-        blocks = [*filter(None, order.context), order.request]
+        run.tools = Toolbox(self._server, order, workspace, attachments)
+        dialogue = Dialogue(run, turn, attachments, self._briefing)
+        if await self._briefing.follow(order, skills_folder(order.agent, launch.env)):
+            await self._end_agent()
 
         talk = self._warm
         if talk and talk.suits(launch, workspace, order.session):
-            return _verdict(await talk.prompt(blocks, turn), talk, run, turn)
+            stop_reason = await dialogue.hold(talk)
+        else:
+            talk, stop_reason = await self._hold_afresh(run, dialogue, launch, workspace, order.session)
+        while stop_reason == INTERRUPTED:
+            talk, stop_reason = await self._hold_afresh(run, dialogue, launch, workspace, talk.session)
+        return _verdict(stop_reason, talk, run, turn)
 
+    async def _hold_afresh(
+        self, run: Run, dialogue: Dialogue, launch: Launch, workspace: Path, session: str
+    ) -> tuple[Conversation, str]:
+        """Holds the dialogue with a new process, in the conversation `session` unless that is lost."""
         talk = await self._start_agent(launch, workspace)
-        if order.session and await talk.resume(order.session):
-            stop_reason = await talk.prompt(blocks, turn)
+        if session and await talk.resume(session):
+            stop_reason = await dialogue.hold(talk)
             # An empty refusal is how one agent admits that the session it "resumed" does not exist.
-            if stop_reason != "refusal" or not turn.transcript.empty:
-                return _verdict(stop_reason, talk, run, turn)
+            if stop_reason != "refusal" or not (run.turn and run.turn.transcript.empty):
+                return talk, stop_reason
         if not talk.agent.alive:
             talk = await self._start_agent(launch, workspace)
         await talk.open_new()
         run.emit(SessionOpened(session=talk.session))
-        if order.session:
+        if session:
             run.notice("conversation_restarted")
-            blocks = [order.recap, *blocks] if order.recap else blocks
-        return _verdict(await talk.prompt(blocks, turn), talk, run, turn)
+            talk.recap = run.order.recap
+            dialogue.start_over()
+        return talk, await dialogue.hold(talk)
 
     async def _start_agent(self, launch: Launch, workspace: Path) -> Conversation:
         await self._end_agent()
-        self._warm = Conversation(launch, workspace, self._mark.branch())
+        commands = self._commands.get(launch.label, [])
+        self._warm = Conversation(launch, workspace, self._mark.branch(), self._access.mcp_entry, commands)
         await self._warm.start()
         return self._warm
 
     async def _end_agent(self) -> list[int]:
-        survivors = await self._warm.end() if self._warm else []
+        if self._warm is None:
+            return []
+        self._commands = {self._warm.launch.label: self._warm.advertised.commands}
+        survivors = await self._warm.end()
         self._warm = None
         return survivors
 

@@ -79,6 +79,7 @@ class ShellAgent:
                 # Commands share nothing but their folder, so any session can be resumed.
                 session = session or uuid.uuid4().hex
                 self._folders[session] = text_at(params, "cwd")
+                await self._update(session, "available_commands_update", availableCommands=[])
                 return {"sessionId": session}
             case "session/prompt":
                 return await self._prompt(session, objects_at(params, "prompt"))

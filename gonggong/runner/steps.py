@@ -12,6 +12,7 @@ from gonggong.protocol.reports import Change, Step, StepChanged
 from gonggong.runner.clipping import Excerpt, clip, clip_line
 from gonggong.runner.pacer import Pacer
 from gonggong.runner.patches import unified_patch
+from gonggong.runner.tools.recognition import Recognition
 from gonggong.runner.wire import Json, dig, number_at, objects_at, text_at
 
 Status = Literal["running", "completed", "failed"]
@@ -65,6 +66,7 @@ class ToolCall(LiveStep):
         self._workspace = workspace
         self.title = ""
         self.refused = False
+        self.recognition = Recognition()
         self._command = ""
         self._input = ""
         self._output = ""
@@ -77,6 +79,7 @@ class ToolCall(LiveStep):
         if (kind := text_at(update, "kind")) in _KINDS:
             self.kind = kind
         self.title = clip_line(text_at(update, "title"), MAX_TITLE) or self.title
+        self.recognition.merge(update)
         self._merge_input(update)
         self._merge_output(update)
         self._merge_files(update)

@@ -26,11 +26,17 @@ class Transcript:
         self._thought: LiveStep | None = None
         self._calls: dict[str, ToolCall] = {}
         self.empty = True
+        self.spoke = False
         self.broke_down = False
 
     @property
     def has_open_call(self) -> bool:
         return any(call.status == "running" for call in self._calls.values())
+
+    @property
+    def has_running_call(self) -> bool:
+        """Leaves out a call that was never allowed to start."""
+        return any(call.status == "running" and not call.refused for call in self._calls.values())
 
     def add(self, update: Json) -> None:
         match update.get("sessionUpdate"):
@@ -83,11 +89,17 @@ class Transcript:
         for call in self._calls.values():
             call.close("completed" if completed and not call.refused else "failed")
 
+    def break_off(self) -> None:
+        """What follows answers another prompt, and begins a new part."""
+        self.close(completed=False)
+        self._set_words_aside()
+        self._calls.clear()
+
     def _say(self, text: str, message: str) -> None:
         # Blank text must not open a part, or it would replace the words before a tool call with nothing.
         if self._part is None and text.strip():
             self._part = ReplyPart(next(self._part_numbers), self._emit)
-            self.empty = False
+            self.empty, self.spoke = False, True
         if self._part and text:
             self._end_thought()
             self._part.add(text, message)

@@ -14,7 +14,7 @@ from gonggong.runner.runner import Runner
 from gonggong.runs.inbox import ReportInbox
 from gonggong.runs.reports import machine_restarted
 from gonggong.system.errors import Refusal
-from gonggong.tools.local import LocalServer  # noqa: F401
+from gonggong.tools.local import LocalServer
 
 CALL_SECONDS = 30
 T = TypeVar("T")
@@ -24,8 +24,7 @@ class HostedMachine:
     def __init__(self, data: Path) -> None:
         self._machine = machines.hosted_machine()
         self._inbox = ReportInbox(self._machine.id)
-        # Once Runner takes a server, pass it: Runner(data, self._inbox.put, LocalServer(self._machine.id))
-        self._runner = Runner(data, self._inbox.put)
+        self._runner = Runner(data, self._inbox.put, LocalServer(self._machine.id))
         self._loop = asyncio.new_event_loop()
 
     def start(self) -> None:

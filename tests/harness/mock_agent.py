@@ -16,6 +16,11 @@ With no directive the reply is "ok".
     [[run COMMAND]]         ask, then run COMMAND in a step; its output streams as Codex's does
     [[write PATH TEXT]]     ask, then write TEXT; the diff is only in the tool call, as with Codex
     [[prompt]]              say the prompt's text blocks, as a JSON list
+    [[images]]              say the prompt's image blocks, as a JSON list of {type, size}
+    [[mcp TOOL JSON]]       ask as Claude does, then call TOOL on the session's first MCP server
+    [[commands A B]]        advertise these commands
+    [[servers]]             say the session's MCP servers as JSON
+    [[steered]]             be silent until a steering message comes
     [[pid]] [[cwd]] [[env]] say the process id, the session's folder, or the environment as JSON
     [[settings]]            say the session's id, mode and model as JSON
     [[recall WORD]]         say "recall=yes" if WORD was in an earlier prompt of the session, else "recall=no"
@@ -24,7 +29,9 @@ With no directive the reply is "ok".
     [[auth]]                answer with ACP's authentication error
     [[crash CODE TEXT]]     write TEXT to stderr and exit with CODE
 
-A script that ends on run or write finishes with "result: OUTPUT". A denial says "denied" and ends the turn.
+A script that ends on run, write or mcp finishes with "result: OUTPUT". A denial says "denied" and ends the turn.
+A steering message is a script too, obeyed after the directive under way. A prompt whose first block names an advertised
+command is that command: /compact silently brings the context usage to 40000; any other says "ran" and the block.
 Paths are relative to the session's folder. Misbehaviour:
 
     [[deaf]]                from now on ignore cancel, SIGTERM and the end of input
@@ -36,12 +43,17 @@ Paths are relative to the session's folder. Misbehaviour:
     [[ask JSON]]            request permission with these parameters, and say the outcome as JSON
     [[withdraw PATH]]       request permission, and take the request back once PATH exists
     [[raw TEXT]]            write TEXT as a line of stdout
+    [[later PATH FILE]]     go on; once PATH exists, write FILE to stdout and delete it
     [[noise N]]             write N bytes to stderr
 
 MOCK_AGENT_HOME names a folder that keeps sessions as ID.jsonl, a line for each prompt (the list of its text blocks).
 Without it a session is lost with its process. The modes are auto and ask; the models, mock-small and mock-large.
 MOCK_AGENT_QUIRKS is a comma-separated list of:
 
+    steering                offer _session/steering
+    steering-too-late       offer it, but always answer promptRequired
+    no-images               do not offer image prompts
+    commands                advertise the commands compact and review
     load-only, no-resume    offer only session/load, or no way to resume
     replay                  send 20 old updates before answering a resume (a load always does)
     false-resume            resume an unknown session, then refuse its prompts without a word
@@ -54,6 +66,7 @@ MOCK_AGENT_QUIRKS is a comma-separated list of:
     leave-commands          leave a command running after cancel, as Codex does
 """
 
+import base64
 import itertools
 import json
 import os
@@ -115,6 +128,10 @@ class Session:
         self.settings = {name: values[0] for name, values in CHOICES.items()}
         self.cancelled = threading.Event()
         self.command = None
+        self.commands = []
+        self.servers = []
+        self.steers = None  # a list while a prompt is under way
+        self.steering = threading.Lock()
         sessions[session_id] = self
 
     def record(self, line):
@@ -122,6 +139,17 @@ class Session:
             self.log.parent.mkdir(parents=True, exist_ok=True)
             with self.log.open("a") as log:
                 log.write(line)
+
+    def hear(self, prompt):
+        blocks = [block["text"] for block in prompt if block["type"] == "text"]
+        self.prompts.append(blocks)
+        self.record(json.dumps(blocks) + "\n")
+        return Turn(self, blocks, [block for block in prompt if block["type"] == "image"])
+
+    def advertise(self, names):
+        self.commands = names
+        listed = [{"name": name, "description": f"Sample {name}"} for name in names]
+        self.update("available_commands_update", availableCommands=listed)
 
     def offer(self):
         if "old-settings" in QUIRKS:
@@ -157,22 +185,32 @@ class Session:
 class Turn:
     """Each do_VERB method is a directive. One that returns text has a result to tell if it comes last."""
 
-    def __init__(self, session, blocks):
+    def __init__(self, session, blocks, images=()):
         self.session = session
         self.blocks = blocks
+        self.images = images
 
     def play(self):
+        if (name := self.blocks[0].partition(" ")[0])[:1] == "/" and name[1:] in self.session.commands:
+            self.do_usage("40000") if name == "/compact" else self.do_say(f"ran {self.blocks[0]}")
+            return "end_turn"
         script = [found for found in DIRECTIVE.findall(self.blocks[-1]) if hasattr(self, f"do_{found[0]}")]
         result = None
         try:
             for verb, argument in script or [("say", "ok")]:
                 result = getattr(self, f"do_{verb}")(argument)
                 self.do_sleep(0)
+                self.obey_steers()
         except TurnOver as over:
             return over.args[0]
         if result is not None:
             self.do_say(f"result: {result}")
         return "end_turn"
+
+    def obey_steers(self):
+        while self.session.steers:
+            if (stop_reason := self.session.hear(self.session.steers.pop(0)).play()) != "end_turn":
+                raise TurnOver(stop_reason)
 
     def open_call(self, kind, title, **fields):
         call = f"call-{next(ids)}"
@@ -290,6 +328,41 @@ class Turn:
     def do_prompt(self, _):
         self.do_say(json.dumps(self.blocks, ensure_ascii=False))
 
+    def do_images(self, _):
+        seen = [{"type": image["mimeType"], "size": len(base64.b64decode(image["data"]))} for image in self.images]
+        self.do_say(json.dumps(seen))
+
+    def do_mcp(self, argument):
+        tool, _, given = argument.partition(" ")
+        server, arguments = self.session.servers[0], json.loads(given or "{}")
+        call = self.open_call("other", f"mcp__{server['name']}__{tool}", rawInput=arguments)
+        self.need_permission(call)
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "mock", "version": "1"}}
+        messages = [
+            {"id": 1, "method": "initialize", "params": hello},
+            {"method": "notifications/initialized"},
+            {"id": 2, "method": "tools/call", "params": {"name": tool, "arguments": arguments}},
+        ]
+        lines = subprocess.check_output(
+            [server["command"], *server["args"]],
+            input="".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages).encode(),
+            env={variable["name"]: variable["value"] for variable in server["env"]},
+        )
+        result = json.loads(lines.splitlines()[-1])["result"]
+        output = result["content"][0]["text"]
+        self.update_call(call, "failed" if result["isError"] else "completed", content=text_content(output))
+        return output
+
+    def do_servers(self, _):
+        self.do_say(json.dumps(self.session.servers))
+
+    def do_commands(self, names):
+        self.session.advertise(names.split())
+
+    def do_steered(self, _):
+        while not self.session.steers:
+            self.do_sleep(0.01)
+
     def do_pid(self, _):
         self.do_say(str(os.getpid()))
 
@@ -358,6 +431,16 @@ class Turn:
     def do_raw(self, text):
         write_line(text)
 
+    def do_later(self, argument):
+        signal_name, name = argument.split()
+
+        def write():
+            self.do_wait(signal_name)
+            write_line((self.session.cwd / name).read_text())
+            (self.session.cwd / name).unlink()
+
+        threading.Thread(target=write, daemon=True).start()
+
     def do_noise(self, count):
         print("." * int(count), file=sys.stderr, flush=True)
 
@@ -366,16 +449,20 @@ def initialize():
     if "hang" in QUIRKS:
         Path("hung.pid").write_text(str(os.getpid()))
         time.sleep(600)
-    abilities = {"loadSession": "no-resume" not in QUIRKS}
+    abilities = {"loadSession": "no-resume" not in QUIRKS, "promptCapabilities": {"image": "no-images" not in QUIRKS}}
     if "no-resume" not in QUIRKS and "load-only" not in QUIRKS:
         abilities["sessionCapabilities"] = {"resume": {}}
-    return {"protocolVersion": 1, "agentCapabilities": abilities}
+    steering = {"supported": "steering" in QUIRKS or "steering-too-late" in QUIRKS}
+    return {"protocolVersion": 1, "agentCapabilities": abilities, "_meta": {"steering": steering}}
 
 
 def open_session(method, params):
     if "signed-out" in QUIRKS:
         raise RpcError(-32000, "Authentication required")
     session = Session(params.get("sessionId") or os.urandom(8).hex(), params["cwd"])
+    session.servers = params.get("mcpServers", [])
+    if "commands" in QUIRKS:
+        session.advertise(["compact", "review"])
     if method == "session/new":
         session.known = True
         session.record("")
@@ -397,10 +484,23 @@ def open_session(method, params):
 def prompt(session, params):
     if not session.known:
         return {"stopReason": "refusal"}
-    blocks = [block["text"] for block in params["prompt"] if block["type"] == "text"]
-    session.prompts.append(blocks)
-    session.record(json.dumps(blocks) + "\n")
-    return {"stopReason": Turn(session, blocks).play()}
+    turn = session.hear(params["prompt"])
+    while True:
+        stop_reason = turn.play()
+        with session.steering:
+            if stop_reason != "end_turn" or not session.steers:
+                session.steers = None
+                return {"stopReason": stop_reason}
+            steered = session.steers.pop(0)
+        turn = session.hear(steered)
+
+
+def steer(session, params):
+    with session.steering:
+        if session.steers is None or "steering" not in QUIRKS:
+            return {"outcome": "promptRequired"}
+        session.steers.append(params["prompt"])
+        return {"outcome": "injected"}
 
 
 def dispatch(method, params):
@@ -412,6 +512,8 @@ def dispatch(method, params):
             return open_session(method, params)
         case "session/prompt":
             return prompt(session, params)
+        case "_session/steering":
+            return steer(session, params)
         case "session/set_config_option" if "old-settings" not in QUIRKS:
             session.choose(params["configId"], params["value"])
             return session.offer()
@@ -442,7 +544,9 @@ def main():
             sessions[message["params"]["sessionId"]].cancel()
         elif "id" in message:
             if method == "session/prompt":
-                sessions[message["params"]["sessionId"]].cancelled.clear()
+                session = sessions[message["params"]["sessionId"]]
+                session.cancelled.clear()
+                session.steers = []
             threading.Thread(target=serve, args=[message], daemon=True).start()
     if deaf.is_set():
         time.sleep(600)

@@ -2,14 +2,16 @@
 
 import asyncio
 import itertools
+import json
 import sys
 from pathlib import Path
 
 import psutil
 import tomlkit
 
-from gonggong.protocol.base import Workspace
-from gonggong.protocol.orders import Decide, PrepareWorkspace, StartRun, StopRun
+from gonggong.protocol.base import File, Problem, Workspace
+from gonggong.protocol.orders import Append, Decide, PrepareWorkspace, StartRun, StopRun
+from gonggong.protocol.tools import ToolAnswer
 from gonggong.runner.runner import Runner
 
 MOCK_AGENT = Path(__file__).parents[1] / "harness" / "mock_agent.py"
@@ -32,6 +34,35 @@ def is_running(pid):
         return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+class Remote:
+    """The server's side of tools and files. It notes what it is asked, and agrees unless `answer` says otherwise."""
+
+    def __init__(self):
+        self.calls, self.uploads, self.downloads = [], [], []
+        self.files = {}
+        self.answer = ToolAnswer(text="done")
+
+    def attach(self, name, content, *, reduced=None, file_id=None):
+        file_id = file_id or f"f{len(self.files)}"
+        self.files[file_id] = (content, reduced)
+        return File(id=file_id, name=name, size=len(content), image_type="image/png" if reduced else "")
+
+    async def use_tool(self, run, call):
+        self.calls.append((run, call))
+        return self.answer
+
+    async def upload(self, run, name, content):
+        self.uploads.append((name, content.read()))
+        return self.answer.model_copy(update={"id": f"u{len(self.uploads)}"})
+
+    async def download(self, run, file, target, *, as_image=False):
+        self.downloads.append((file, as_image))
+        if file not in self.files:
+            target.write(b"a beginning")
+            raise Problem("not_found")
+        target.write(self.files[file][as_image])
 
 
 class Card:
@@ -65,6 +96,10 @@ class Card:
         return [event.notice.code for event in self.events("notice")]
 
     @property
+    def settled(self):
+        return [(event.key, event.taken) for event in self.events("append_settled")]
+
+    @property
     def session(self):
         return ([self.order.session] + [event.session for event in self.events("session")])[-1]
 
@@ -85,6 +120,9 @@ class Card:
         self.machine.runner.accept(Decide(run=self.order.run, key=asked.key, allow=allow))
         return asked
 
+    def append(self, key, request, **fields):
+        self.machine.runner.accept(Append(run=self.order.run, key=key, request=request, **fields))
+
     async def stop(self):
         self.machine.runner.accept(StopRun(run=self.order.run))
         return await self.ended()
@@ -101,9 +139,10 @@ class Machine:
         self.folder = data / "workspaces" / EMPTY.id
         self.reports = []
         self.cards = []
+        self.server = Remote()
         self.watch = None
         self.numbers = itertools.count(1)
-        data.mkdir(exist_ok=True)
+        data.mkdir(parents=True, exist_ok=True)
         self.configure()
 
     def configure(self, quirks="", mode="", command=(sys.executable, str(MOCK_AGENT)), **env):
@@ -117,7 +156,7 @@ class Machine:
             self.watch(report)
 
     async def start(self):
-        self.runner = Runner(self.data, self.receive)
+        self.runner = Runner(self.data, self.receive, self.server)
         await self.runner.start()
         await self.prepare(EMPTY)
 
@@ -131,9 +170,14 @@ class Machine:
         for card in self.cards:
             assert [report.number for report in card.reports] == list(range(1, len(card.reports) + 1))
             assert card.events("ended") == [card.reports[-1].event]
+            assert len(dict(card.settled)) == len(card.settled)
             assert all(step.status != "running" for step in card.steps)
         for report in self.reports:
             assert "\\u0000" not in report.model_dump_json()
+
+    def prompts(self, card):
+        """The text blocks of each prompt that the card's conversation has had."""
+        return [json.loads(line) for line in (self.sessions / f"{card.session}.jsonl").read_text().splitlines()]
 
     def about(self, workspace):
         return [report for report in self.reports if report.type == "workspace" and report.workspace == workspace.id]

@@ -19,7 +19,7 @@ async def test_the_inventory_comes_first_and_can_be_asked_for(machine):
 
 async def test_the_prompt_is_the_context_and_then_the_request(machine):
     card = await machine.run("[[prompt]]", context=["role", "背景"], recap="unused")
-    assert json.loads(card.reply) == ["role", "背景", "[[prompt]]"]
+    assert json.loads(card.reply)[1:] == ["role", "背景", "[[prompt]]"]
     assert (card.outcome, card.ending.branch) == ("completed", "main")
 
 
@@ -30,7 +30,7 @@ async def test_repeated_and_stray_orders_change_nothing(machine):
     for order in card.order, StopRun(run="r1"), StopRun(run="unknown"), Decide(run="r1", key="1", allow=True):
         machine.runner.accept(order)
     await machine.run("again", session=card.session)
-    assert (machine.sessions / f"{card.session}.jsonl").read_text() == '["hello"]\n["again"]\n'
+    assert [prompt[-1] for prompt in machine.prompts(card)] == ["hello", "again"]
 
 
 async def test_an_agent_stays_warm_then_stops_when_idle_and_resumes(machine):
@@ -70,7 +70,7 @@ async def test_history_replayed(machine, quirks):
     first = await machine.run("apple")
     await machine.restart()
     second = await machine.run("[[recall apple]]", session=first.session)
-    assert [report.event.type for report in second.reports] == ["text", "ended"]
+    assert [report.event.type for report in second.reports] == ["abilities", "text", "ended"]
     assert second.reply == "recall=yes"
 
 
@@ -81,7 +81,8 @@ async def test_dead_session_id(machine, quirks):
     await machine.restart()
     shutil.rmtree(machine.sessions)
     second = await machine.run("[[prompt]]", session=first.session, recap="history", context=["role"])
-    assert json.loads(second.reply) == ["history", "role", "[[prompt]]"]
+    recap, guidance, *rest = json.loads(second.reply)
+    assert (recap, "gonggong bot" in guidance, rest) == ("history", True, ["role", "[[prompt]]"])
     assert (second.outcome, second.notices) == ("completed", ["conversation_restarted"])
     assert second.session != first.session
     third = await machine.run("[[recall history]]", session=second.session)

@@ -1,0 +1,96 @@
+"""`gonggong bot`: the bot's tools, for an agent inside a run. The runner checks and words everything."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from gonggong.runner.tools.client import MAX_REQUEST, ask_runner
+
+_PATH = click.Path(path_type=Path, readable=False)
+
+
+@click.group()
+def bot() -> None:
+    """Tools for an agent inside a run: talk to its group, and hand work on."""
+
+
+@bot.command()
+@click.argument("text", default="-", metavar="[TEXT]")
+@click.option("--image", "images", multiple=True, type=_PATH, help="An image in the workspace. Repeat for more.")
+@click.option("--file", "files", multiple=True, type=_PATH, help="A file in the workspace. Repeat for more.")
+@click.option("--button", "buttons", multiple=True, help="An answer that a click sends to you. Up to five.")
+@click.option("--mention", multiple=True, metavar="NAME", help="Notify this member. It starts no bot.")
+@click.option("--mention-back", is_flag=True, help="Notify the person who made the request.")
+@click.option("--no-mention", is_flag=True, help="Notify nobody.")
+@click.option("--top-level", is_flag=True, help="Address the whole group, rather than answer the request.")
+def send(text: str, images: tuple[Path, ...], files: tuple[Path, ...], **options: object) -> None:
+    """Post an extra message now: TEXT or standard input, in Markdown.
+
+    Your final text is posted as your reply anyway. Choose --mention, --mention-back or --no-mention.
+    """
+    _use("send", text=_given(text), files=[str(path.absolute()) for path in images + files], **options)
+
+
+@bot.command()
+@click.option("--limit", default=20, show_default=True, help="How many messages.")
+@click.option("--before", default="", metavar="ID", help="Read on from this message into the past.")
+def history(limit: int, before: str) -> None:
+    """Read the group's earlier messages."""
+    _use("history", limit=limit, before=before)
+
+
+@bot.command()
+@click.argument("message", default="", metavar="[ID]")
+def quoted(message: str) -> None:
+    """Read the whole of the quoted message, or of message ID."""
+    _use("quoted", message=message)
+
+
+@bot.command()
+@click.argument("action", type=click.Choice(["list"]), required=False, expose_value=False)
+def bots() -> None:
+    """List the bots in this group."""
+    _use("bots")
+
+
+@bot.command()
+@click.argument("name")
+@click.argument("task")
+def handoff(name: str, task: str) -> None:
+    """Have bot NAME start on TASK once this run has completed.
+
+    A TASK of - is read from standard input.
+    """
+    _use("handoff", bot=name, task=_given(task))
+
+
+@bot.group()
+def skill() -> None:
+    """Guides to working with other bots."""
+
+
+@skill.command("list")
+def list_skills() -> None:
+    """List the guides."""
+    _use("skill")
+
+
+@skill.command()
+@click.argument("name")
+def show(name: str) -> None:
+    """Print one guide."""
+    _use("skill", name=name)
+
+
+def _given(text: str) -> str:
+    if text != "-":
+        return text
+    return "" if sys.stdin.isatty() else sys.stdin.buffer.read(MAX_REQUEST).decode(errors="replace").rstrip()
+
+
+def _use(tool: str, **arguments: object) -> None:
+    answer = ask_runner(tool, arguments)
+    if not answer["ok"]:
+        raise click.ClickException(answer["text"])
+    click.echo(answer["text"])

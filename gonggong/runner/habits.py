@@ -1,0 +1,39 @@
+"""What certain agents do that ACP gives them no way to say. They are known by the name that they give."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Habits:
+    compact: str = ""  # its command, which it advertises late or never
+    obeys_last_block: bool = False  # it takes a last block that begins with a slash as a command, whatever came before
+    title_is_command: bool = False  # a shell call has no rawInput
+
+
+HABITS = {
+    "OpenCode": Habits(compact="compact"),
+    "@agentclientprotocol/claude-agent-acp": Habits(compact="compact", obeys_last_block=True),
+    "@agentclientprotocol/codex-acp": Habits(compact="compact"),
+    "qwen-code": Habits(compact="compress"),
+    "gemini-cli": Habits(title_is_command=True),
+}
+
+# By catalogue name, since skills must be in place before the agent starts: a variable, its default under HOME, and
+# the rest of the path.
+_SKILLS = {
+    "opencode": ("XDG_CONFIG_HOME", ".config", "opencode/skills"),
+    "claude": ("CLAUDE_CONFIG_DIR", ".claude", "skills"),
+    "codex": ("CODEX_HOME", ".codex", "skills"),
+    "qwen": ("QWEN_HOME", ".qwen", "skills"),
+    "gemini": ("GEMINI_CLI_HOME", "", ".gemini/skills"),
+}
+
+
+def skills_folder(agent: str, env: Mapping[str, str]) -> Path | None:
+    """Where the agent looks for skills that hold in every project."""
+    if agent not in _SKILLS:
+        return None
+    variable, default, rest = _SKILLS[agent]
+    return Path(env.get(variable) or Path(env.get("HOME") or Path.home(), default), rest)

@@ -1,0 +1,108 @@
+"""The runner's end of the tools: a private socket, and what an agent needs in order to reach it."""
+
+import asyncio
+import json
+import os
+import secrets
+import shlex
+import socket
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from gonggong.protocol.tools import ToolAnswer
+from gonggong.runner.tools import mcp_server
+from gonggong.runner.tools.arguments import listing
+from gonggong.runner.tools.client import LIST_TOOLS, MAX_REQUEST, SEAT_VARIABLE, SOCKET_VARIABLE
+from gonggong.runner.tools.words import words
+from gonggong.runner.wire import Json, dig, text_at
+
+Handler = Callable[[str, Any], Awaitable[ToolAnswer]]
+
+_MAX_ADDRESS = 100  # bytes: 104 on macOS, 108 on Linux
+# -I keeps a workspace's own modules, and PYTHONPATH, from standing in for ours.
+_PYTHON = [sys.executable, "-I", "-m"]
+
+
+@dataclass(frozen=True)
+class Access:
+    """One seat's way to the tools."""
+
+    programs: Path
+    variables: dict[str, str] = field(repr=False)
+
+    def added_to(self, env: dict[str, str]) -> dict[str, str]:
+        return env | self.variables | {"PATH": f"{self.programs}{os.pathsep}{env.get('PATH') or os.defpath}"}
+
+    @property
+    def mcp_entry(self) -> Json:
+        # Not every agent passes its own environment on.
+        env = [{"name": name, "value": value} for name, value in self.variables.items()]
+        return {"name": mcp_server.NAME, "command": _PYTHON[0], "args": [*_PYTHON[1:], mcp_server.__name__], "env": env}
+
+
+class Desk:
+    def __init__(self, data: Path) -> None:
+        self._folder = data / "tools"
+        self._programs = self._folder / "bin"
+        self._socket = self._folder / "socket"
+        self._handlers: dict[str, Handler] = {}
+        self._listener: asyncio.Server | None = None
+        self._callers: set[asyncio.Task[None]] = set()
+
+    async def open(self) -> None:
+        self._programs.mkdir(parents=True, exist_ok=True)
+        self._folder.chmod(0o700)
+        # A folder with this one script: our environment's own would bring its python and pip along.
+        program = self._programs / "gonggong"
+        program.write_text(f'#!/bin/sh\nexec {shlex.join(_PYTHON)} gonggong "$@"\n')
+        program.chmod(0o700)
+        self._listener = await asyncio.start_unix_server(self._accept, sock=_bound(self._socket), limit=MAX_REQUEST)
+
+    async def close(self) -> None:
+        if self._listener:
+            self._listener.close()
+        for caller in self._callers:
+            caller.cancel()
+        await asyncio.gather(*self._callers, return_exceptions=True)
+
+    def admit(self, handler: Handler) -> Access:
+        secret = secrets.token_urlsafe(24)
+        self._handlers[secret] = handler
+        return Access(self._programs, {SOCKET_VARIABLE: str(self._socket), SEAT_VARIABLE: secret})
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        caller = asyncio.create_task(self._serve(reader, writer))
+        self._callers.add(caller)
+        caller.add_done_callback(self._callers.discard)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with closing(writer), suppress(ConnectionError, ValueError, RecursionError):
+            answer = await self._answer(json.loads(await reader.readline()))
+            writer.write(json.dumps(answer).encode() + b"\n")
+            await writer.drain()
+
+    async def _answer(self, request: Any) -> Json:
+        if not (handler := self._handlers.get(text_at(request, "seat"))):
+            return {"ok": False, "text": words("no_live_run", "en")}
+        if (tool := text_at(request, "tool")) == LIST_TOOLS:
+            return {"ok": True, "tools": listing()}
+        answer = await handler(tool, dig(request, "arguments"))
+        return {"ok": answer.ok, "text": answer.text}
+
+
+def _bound(path: Path) -> socket.socket:
+    path.unlink(missing_ok=True)
+    listener = socket.socket(socket.AF_UNIX)
+    if len(bytes(path)) <= _MAX_ADDRESS:
+        listener.bind(str(path))
+        return listener
+    # Only the address must be short, so a passing symlink will do. TMPDIR may itself be deep.
+    with TemporaryDirectory(dir="/tmp") as short:
+        Path(short, "to").symlink_to(path.parent)
+        listener.bind(f"{short}/to/{path.name}")
+    return listener
