@@ -20,6 +20,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/attachments/{attachment_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["attachments_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/attachments/{attachment_id}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["attachments_preview_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/attachments/{attachment_id}/thumbnail": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["attachments_thumbnail_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/bots": {
         parameters: {
             query?: never;
@@ -50,6 +98,22 @@ export interface paths {
         options?: never;
         head?: never;
         patch: operations["bots_partial_update"];
+        trace?: never;
+    };
+    "/api/v1/commands": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["commands_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/direct-chats": {
@@ -100,6 +164,22 @@ export interface paths {
         patch: operations["groups_partial_update"];
         trace?: never;
     };
+    "/api/v1/groups/{group_id}/attachments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["groups_attachments_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/groups/{group_id}/bots": {
         parameters: {
             query?: never;
@@ -114,6 +194,22 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/v1/groups/{group_id}/bots/{bot_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch: operations["groups_bots_partial_update"];
         trace?: never;
     };
     "/api/v1/groups/{group_id}/bots/{bot_id}/workspace": {
@@ -356,6 +452,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/messages/{message_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["messages_retrieve"];
+        put?: never;
+        post?: never;
+        delete: operations["messages_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/messages/{message_id}/reactions/{emoji}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put: operations["messages_reactions_update"];
+        post?: never;
+        delete: operations["messages_reactions_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/messages/{message_id}/recall": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["messages_recall_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/parameters": {
         parameters: {
             query?: never;
@@ -404,6 +548,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/runs/{run_id}/append": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["runs_append_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/runs/{run_id}/approvals": {
         parameters: {
             query?: never;
@@ -412,6 +572,22 @@ export interface paths {
             cookie?: never;
         };
         get: operations["runs_approvals_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run_id}/background": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["runs_background_list"];
         put?: never;
         post?: never;
         delete?: never;
@@ -462,6 +638,38 @@ export interface paths {
         get?: never;
         put?: never;
         post: operations["runs_stop_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run_id}/stop-chain": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["runs_stop_chain_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["search_retrieve"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -568,6 +776,14 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Addition: {
+            readonly run: string;
+            readonly bot: string;
+            /** @enum {string} */
+            readonly kind: "append" | "steer" | "collect";
+            /** @enum {string} */
+            readonly state: "pending" | "taken" | "requeued" | "dropped";
+        };
         Agent: {
             name: string;
             label: string;
@@ -607,11 +823,23 @@ export interface components {
             readonly language: "en" | "zh";
             group: string | null;
         };
+        Attachment: {
+            readonly id: string;
+            readonly name: string;
+            readonly size: number;
+            readonly image: boolean;
+            readonly width: number | null;
+            readonly height: number | null;
+        };
         Author: {
             readonly id: string;
             readonly name: string;
             /** @enum {string} */
             readonly kind: "user" | "bot";
+        };
+        Background: {
+            messages: string[];
+            older: number;
         };
         Bot: {
             readonly id: string;
@@ -628,6 +856,9 @@ export interface components {
             /** @enum {string} */
             trigger_scope?: "members" | "list" | "owner";
             trigger_list?: string[];
+            /** @enum {string} */
+            skills?: "prompt" | "global" | "off";
+            require_mention?: boolean;
         };
         BotRequest: {
             name: string;
@@ -642,6 +873,13 @@ export interface components {
             /** @enum {string} */
             trigger_scope?: "members" | "list" | "owner";
             trigger_list?: string[];
+            /** @enum {string} */
+            skills?: "prompt" | "global" | "off";
+            require_mention?: boolean;
+        };
+        Button: {
+            label: string;
+            text: string;
         };
         Change: {
             path: string;
@@ -654,6 +892,7 @@ export interface components {
             readonly name: string;
             /** @enum {string} */
             readonly language: "en" | "zh";
+            readonly max_handoff_depth: number | null;
             readonly seq: number;
             readonly peers: components["schemas"]["Author"][];
             /** Format: date-time */
@@ -663,6 +902,14 @@ export interface components {
             readonly read_seq: number;
             readonly last_message: components["schemas"]["Message"] | null;
             readonly active_runs: string[];
+        };
+        Command: {
+            name: string;
+            description: string;
+        };
+        Commands: {
+            results: components["schemas"]["Command"][];
+            next: string | null;
         };
         Context: {
             used: number;
@@ -709,6 +956,28 @@ export interface components {
             credentials?: components["schemas"]["CredentialsRequest"];
             workspace?: components["schemas"]["NewWorkspaceRequest"];
         };
+        Handoff: {
+            readonly bot: string;
+            readonly name: string;
+            /** @enum {string} */
+            readonly state: "pending" | "started" | "dropped";
+            readonly run: string | null;
+        };
+        Hit: {
+            /** @enum {string} */
+            readonly kind: "message" | "file" | "run";
+            readonly id: string;
+            readonly group: string;
+            readonly message: string;
+            readonly author: components["schemas"]["Author"];
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly snippet: string;
+        };
+        Hits: {
+            results: components["schemas"]["Hit"][];
+            next: string | null;
+        };
         Invitation: {
             readonly id: string;
             readonly inviter: string;
@@ -752,15 +1021,25 @@ export interface components {
             readonly author: components["schemas"]["Author"];
             readonly text: string;
             readonly client_id: string | null;
-            readonly recalled: boolean;
-            readonly runs: string[];
-            readonly run: string | null;
             /** Format: date-time */
             readonly created_at: string;
+            readonly recalled: boolean;
+            readonly hidden: boolean;
+            readonly runs: string[];
+            readonly run: string | null;
+            readonly additions: components["schemas"]["Addition"][];
+            readonly mentions: string[];
+            readonly quote: string | null;
+            readonly quoted: components["schemas"]["Quote"] | null;
+            readonly attachments: string[];
+            readonly files: components["schemas"]["Attachment"][];
+            readonly buttons: components["schemas"]["Button"][];
+            readonly reactions: components["schemas"]["Reaction"][];
         };
         MessagePage: {
             results: components["schemas"]["Message"][];
             next: string | null;
+            newer: number | null;
             seq: number;
             cards: components["schemas"]["Run"][];
         };
@@ -775,8 +1054,11 @@ export interface components {
             max_uses: number;
         };
         NewMessageRequest: {
-            text: string;
+            text?: string;
             client_id: string;
+            quote?: string | null;
+            attachments?: string[];
+            append_to?: string | null;
         };
         NewTokenRequest: {
             username?: string;
@@ -823,6 +1105,10 @@ export interface components {
             results: components["schemas"]["Member"][];
             next: string | null;
         };
+        PaginatedMessageList: {
+            results: components["schemas"]["Message"][];
+            next: string | null;
+        };
         PaginatedRunList: {
             results: components["schemas"]["Run"][];
             next: string | null;
@@ -858,6 +1144,10 @@ export interface components {
         Parameters: {
             messages_per_minute: number;
             background_messages: number;
+            max_attachment_mb: number;
+            max_attachments: number;
+            max_handoff_depth: number;
+            max_chain_runs: number;
             queue_size: number;
             agent_idle_seconds: number;
             stall_seconds: number;
@@ -880,11 +1170,15 @@ export interface components {
             /** @enum {string} */
             trigger_scope?: "members" | "list" | "owner";
             trigger_list?: string[];
+            /** @enum {string} */
+            skills?: "prompt" | "global" | "off";
+            require_mention?: boolean;
         };
         PatchedGroupChangesRequest: {
             name?: string;
             /** @enum {string} */
             language?: "en" | "zh";
+            max_handoff_depth?: number | null;
         };
         PatchedMemberChangesRequest: {
             is_admin?: boolean;
@@ -892,6 +1186,10 @@ export interface components {
         PatchedParametersRequest: {
             messages_per_minute?: number;
             background_messages?: number;
+            max_attachment_mb?: number;
+            max_attachments?: number;
+            max_handoff_depth?: number;
+            max_chain_runs?: number;
             queue_size?: number;
             agent_idle_seconds?: number;
             stall_seconds?: number;
@@ -900,6 +1198,10 @@ export interface components {
         PatchedPreferencesRequest: {
             /** @enum {string} */
             language?: "en" | "zh";
+        };
+        PatchedSeatChangesRequest: {
+            /** @enum {string} */
+            queue_mode?: "followup" | "steer" | "collect" | "interrupt";
         };
         PatchedUserChangesRequest: {
             is_admin?: boolean;
@@ -922,6 +1224,22 @@ export interface components {
             base_url: string;
             model: string;
         };
+        Quote: {
+            readonly id: string;
+            /** @enum {string} */
+            readonly kind: "text" | "run" | "command" | "notice";
+            readonly author: components["schemas"]["Author"];
+            readonly text: string;
+            readonly recalled: boolean;
+        };
+        Reaction: {
+            emoji: string;
+            people: components["schemas"]["Reactor"][];
+        };
+        Reactor: {
+            id: string;
+            name: string;
+        };
         ReadMarkRequest: {
             seq: number;
         };
@@ -933,9 +1251,17 @@ export interface components {
             readonly requester: string;
             readonly trigger: string;
             readonly card: string;
-            readonly hop: number;
             readonly retry_of: string | null;
             readonly retried_as: string | null;
+            readonly hop: number;
+            readonly chain: string;
+            readonly parent: string | null;
+            readonly handed_by: string | null;
+            readonly handoffs: components["schemas"]["Handoff"][];
+            readonly background: components["schemas"]["Background"];
+            readonly command: string;
+            /** Format: date-time */
+            readonly active_at: string | null;
             /** @enum {string} */
             readonly state: "queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "completed" | "failed" | "stopped" | "voided" | "refused";
             readonly stopping: boolean;
@@ -967,6 +1293,9 @@ export interface components {
             readonly agent: string;
             readonly model: string;
             readonly workspace: components["schemas"]["Workspace"];
+            /** @enum {string} */
+            readonly queue_mode: "followup" | "steer" | "collect" | "interrupt";
+            readonly commands: components["schemas"]["Command"][];
             readonly context: components["schemas"]["Context"] | null;
         };
         Session: {
@@ -1009,6 +1338,10 @@ export interface components {
             readonly created_at: string;
             /** Format: date-time */
             readonly last_used_at: string | null;
+        };
+        UploadRequest: {
+            /** Format: binary */
+            file: string;
         };
         User: {
             readonly id: string;
@@ -1061,6 +1394,69 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Approval"];
+                };
+            };
+        };
+    };
+    attachments_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                attachment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    attachments_preview_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                attachment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    attachments_thumbnail_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                attachment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
         };
@@ -1172,6 +1568,25 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Bot"];
+                };
+            };
+        };
+    };
+    commands_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Commands"];
                 };
             };
         };
@@ -1290,6 +1705,31 @@ export interface operations {
             };
         };
     };
+    groups_attachments_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["UploadRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Attachment"];
+                };
+            };
+        };
+    };
     groups_bots_list: {
         parameters: {
             query?: {
@@ -1310,6 +1750,32 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PaginatedSeatList"];
+                };
+            };
+        };
+    };
+    groups_bots_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                bot_id: string;
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedSeatChangesRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Seat"];
                 };
             };
         };
@@ -1461,6 +1927,8 @@ export interface operations {
     groups_messages_retrieve: {
         parameters: {
             query?: {
+                after?: number;
+                around?: string;
                 cursor?: string;
                 limit?: number;
             };
@@ -1801,6 +2269,111 @@ export interface operations {
             };
         };
     };
+    messages_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                message_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    messages_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                message_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    messages_reactions_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                emoji: string;
+                message_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    messages_reactions_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                emoji: string;
+                message_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    messages_recall_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                message_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
     parameters_retrieve: {
         parameters: {
             query?: never;
@@ -1883,6 +2456,27 @@ export interface operations {
             };
         };
     };
+    runs_append_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
     runs_approvals_list: {
         parameters: {
             query?: {
@@ -1903,6 +2497,30 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PaginatedApprovalList"];
+                };
+            };
+        };
+    };
+    runs_background_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedMessageList"];
                 };
             };
         };
@@ -1969,6 +2587,52 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
+    runs_stop_chain_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
+    search_retrieve: {
+        parameters: {
+            query: {
+                cursor?: number;
+                group?: string;
+                kind?: "message" | "file" | "run";
+                limit?: number;
+                q: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Hits"];
                 };
             };
         };
