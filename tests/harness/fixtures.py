@@ -9,6 +9,7 @@ from tests.harness.server import Server
 def server(tmp_path_factory):
     """Shared: a test that uses it keeps to people and groups of its own."""
     with Server(tmp_path_factory.mktemp("shared"), env={"SAMPLE_SERVER_SECRET": "for the server only"}) as server:
+        server.add_mock_agent("steerable", quirks="steering,commands")
         server.set_up()
         yield server
         assert "Traceback" not in server.log.read_text()

@@ -1,0 +1,54 @@
+import json
+
+import pytest
+
+from tests.harness.waiting import eventually
+from tests.scenarios.surfaces import SURFACES
+
+
+class Room:
+    """A surface, with the server's own view of the runs that it sets off."""
+
+    def __init__(self, surface, owner, group):
+        self.surface, self.owner, self.group = surface, owner, group
+
+    def __getattr__(self, name):
+        return getattr(self.surface, name)
+
+    def runs(self, message=None):
+        """Oldest first: all of them, or those that a message triggered."""
+        runs = self.owner.all(f"/groups/{self.group}/runs")[::-1]
+        return [run for run in runs if message in (None, run["trigger"])]
+
+    def ask(self, person, text, **extras):
+        message = self.say(person, text, **extras)
+        (run,) = eventually(lambda: self.runs(message))
+        return run["id"]
+
+    def busy(self, person, text):
+        """A run whose agent has begun to answer."""
+        run = self.ask(person, text.replace("[[", "[[say Working.]] [[", 1))
+        eventually(lambda: self.owner.run(run)["reply"])
+        return run
+
+    def finish(self, run):
+        return self.owner.finish(run)
+
+    def answer(self, person, text, **extras):
+        run = self.finish(self.ask(person, text, **extras))
+        assert run["state"] == "completed", run
+        return run["reply"]
+
+    def prompt(self, person, text, **extras):
+        """For a request with `[[prompt]]` in it: all that the agent was told before it, and the request."""
+        *context, request = json.loads(self.answer(person, text, **extras))
+        return "\n".join(context), request
+
+    def settled(self):
+        eventually(lambda: not self.owner.all(f"/groups/{self.group}/runs", active="true"))
+        return self.runs()
+
+
+@pytest.fixture(params=SURFACES)
+def room(request, owner, group, bot):
+    return Room(SURFACES[request.param](owner, group), owner, group)
