@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Left
 
 from gonggong.accounts.models import User
 from gonggong.groups.attachments import as_file
@@ -121,9 +122,11 @@ class Prompt:
             self._say("prompt_attachments", paths="\n".join(file.path for file in files))
 
     def recap(self) -> str:
-        """For a conversation that turns out to be lost."""
+        """For a conversation that turns out to be lost. Every run pays for this, so it reads only the words."""
         earlier = conversation(self._run.group_id).filter(
             seq__gt=self._run.seat.restart_seq, seq__lt=self._run.trigger.seq
         )
-        history = transcript(list(earlier[:RECAP_MESSAGES])[::-1])
+        latest = earlier.values_list("author__name", Left("text", MAX_BACKGROUND_TEXT))[:RECAP_MESSAGES]
+        lines = (json.dumps({"from": name, "text": text}, ensure_ascii=False) for name, text in reversed(latest))
+        history = "\n".join(lines)
         return history and self._word("prompt_recap", messages=history)

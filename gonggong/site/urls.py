@@ -1,20 +1,12 @@
 from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
-from django.urls import converters, include, path, re_path, register_converter
+from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from gonggong.bots import machines
 from gonggong.bots.models import Machine
 from gonggong.site.page import page
 from gonggong.system import errors
-from gonggong.system.db import ID_PATTERN
-
-
-class IdConverter(converters.StringConverter):
-    regex = ID_PATTERN
-
-
-register_converter(IdConverter, "id")
 
 
 def health(request: HttpRequest) -> JsonResponse:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.urls import converters, register_converter
 from rest_framework import serializers
 from rest_framework.pagination import BasePagination
 from rest_framework.permissions import BasePermission, IsAuthenticated
@@ -15,6 +16,13 @@ from gonggong.system.errors import Refusal
 from gonggong.system.language import say_reason
 
 MAX_PAGE = 100
+
+
+class IdConverter(converters.StringConverter):
+    regex = ID_PATTERN
+
+
+register_converter(IdConverter, "id")
 
 
 class Shape(serializers.Serializer[Any]):
