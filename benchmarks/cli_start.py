@@ -1,8 +1,6 @@
 """What `gonggong bot` adds to the start of a bare interpreter, which an agent pays on every call."""
 
 import asyncio
-import os
-import platform
 import statistics
 import subprocess
 import sys
@@ -10,6 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.report import print_comparison
 from gonggong.protocol.tools import ToolAnswer
 from gonggong.runner.tools.desk import Desk
 
@@ -41,13 +40,9 @@ async def measure(folder: Path) -> tuple[list[float], list[float]]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         baseline, product = asyncio.run(measure(Path(folder)))
-    print(f"A bot's command, from start to exit: {ROUNDS} interleaved rounds")
-    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
-    print(f"{'in ms':22}{'median':>8}{'p95':>8}{'min':>8}{'max':>8}")
-    for name, times in (("A bare interpreter", baseline), ("gonggong bot bots", product)):
-        figures = (statistics.median(times), statistics.quantiles(times, n=20)[-1], min(times), max(times))
-        print(f"{name:22}" + "".join(f"{figure * 1000:8.1f}" for figure in figures))
-    print(f"\nAdded, by medians: {(statistics.median(product) - statistics.median(baseline)) * 1000:.0f} ms")
+    title = f"A bot's command, from start to exit: {ROUNDS} interleaved rounds"
+    print_comparison(title, ("A bare interpreter", baseline), ("gonggong bot bots", product))
+    print(f"Added, by medians: {(statistics.median(product) - statistics.median(baseline)) * 1000:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def bot() -> None:
 @click.option("--mention", multiple=True, metavar="NAME", help="Notify this member. It starts no bot.")
 @click.option("--mention-back", is_flag=True, help="Notify the person who made the request.")
 @click.option("--no-mention", is_flag=True, help="Notify nobody.")
-@click.option("--top-level", is_flag=True, help="Address the whole group, rather than answer the request.")
+@click.option("--top-level", is_flag=True, help="An announcement, which needs no choice of whom to notify.")
 def send(text: str, images: tuple[Path, ...], files: tuple[Path, ...], **options: object) -> None:
     """Post an extra message now: TEXT or standard input, in Markdown.
 

@@ -72,7 +72,8 @@ class Chat:
 
     def processes(self):
         """Whatever runs in the workspace: the agent and its commands."""
-        return [process for process in psutil.process_iter(["cwd", "name"]) if process.info["cwd"] == str(self.folder)]
+        found = psutil.process_iter(["cwd", "name", "cmdline"])
+        return [process for process in found if process.info["cwd"] == str(self.folder)]
 
 
 class KeyedModelServer(ModelServer):

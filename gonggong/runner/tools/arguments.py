@@ -26,7 +26,7 @@ class SendArguments(Arguments):
     mention: list[Text] = Field([], description="Names of members to notify. This starts no bot: use handoff")
     mention_back: bool = Field(False, description="Notify the person who made the request")
     no_mention: bool = Field(False, description="Notify nobody")
-    top_level: bool = Field(False, description="Address the whole group, rather than answer the request")
+    top_level: bool = Field(False, description="An announcement, which needs no choice of whom to notify")
 
 
 class HistoryArguments(Arguments):

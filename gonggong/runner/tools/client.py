@@ -3,7 +3,6 @@
 import json
 import os
 import socket
-from pathlib import Path
 from typing import Any
 
 # Neither name holds KEY, TOKEN or SECRET, since some agents keep such variables from their commands.
@@ -22,7 +21,7 @@ _GONE = "gonggong's runner did not answer, so this run is over. Do not try again
 
 
 def ask_runner(tool: str, arguments: object) -> dict[str, Any]:
-    """The answer has `ok` and `text`. This changes the working directory."""
+    """The answer has `ok` and `text`."""
     address, seat = os.environ.get(SOCKET_VARIABLE), os.environ.get(SEAT_VARIABLE)
     if not address or not seat:
         return _refusal(_OUTSIDE)
@@ -30,10 +29,8 @@ def ask_runner(tool: str, arguments: object) -> dict[str, Any]:
     if len(request) > MAX_REQUEST:
         return _refusal(_TOO_LONG)
     try:
-        # A socket's address holds only about 100 bytes, and the data folder's path may be longer.
-        os.chdir(Path(address).parent)
         with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as answers:
-            connection.connect(Path(address).name)
+            connection.connect(address)
             connection.sendall(request + b"\n")
             answer: dict[str, Any] = json.loads(answers.readline())
     except PermissionError:

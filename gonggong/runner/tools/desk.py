@@ -5,10 +5,9 @@ import json
 import os
 import secrets
 import shlex
-import socket
 import sys
 from collections.abc import Awaitable, Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,7 +22,6 @@ from gonggong.runner.wire import Json, dig, text_at
 
 Handler = Callable[[str, Any], Awaitable[ToolAnswer]]
 
-_MAX_ADDRESS = 100  # bytes: 104 on macOS, 108 on Linux
 # -I keeps a workspace's own modules, and PYTHONPATH, from standing in for ours.
 _PYTHON = [sys.executable, "-I", "-m"]
 
@@ -51,7 +49,7 @@ class Desk:
         self._programs = self._folder / "bin"
         self._socket = self._folder / "socket"
         self._handlers: dict[str, Handler] = {}
-        self._listener: asyncio.Server | None = None
+        self._opened = ExitStack()
         self._callers: set[asyncio.Task[None]] = set()
 
     async def open(self) -> None:
@@ -61,11 +59,17 @@ class Desk:
         program = self._programs / "gonggong"
         program.write_text(f'#!/bin/sh\nexec {shlex.join(_PYTHON)} gonggong "$@"\n')
         program.chmod(0o700)
-        self._listener = await asyncio.start_unix_server(self._accept, sock=_bound(self._socket), limit=MAX_REQUEST)
+        try:
+            await self._listen()
+        except OSError:
+            # A socket's address holds about 100 bytes, and some file systems hold no sockets. TMPDIR may be deep too.
+            self._socket = Path(
+                self._opened.enter_context(TemporaryDirectory(prefix="gonggong-", dir="/tmp")), "socket"
+            )
+            await self._listen()
 
     async def close(self) -> None:
-        if self._listener:
-            self._listener.close()
+        self._opened.close()
         for caller in self._callers:
             caller.cancel()
         await asyncio.gather(*self._callers, return_exceptions=True)
@@ -74,6 +78,11 @@ class Desk:
         secret = secrets.token_urlsafe(24)
         self._handlers[secret] = handler
         return Access(self._programs, {SOCKET_VARIABLE: str(self._socket), SEAT_VARIABLE: secret})
+
+    async def _listen(self) -> None:
+        # This replaces a socket that an earlier process left.
+        listener = await asyncio.start_unix_server(self._accept, self._socket, limit=MAX_REQUEST)
+        self._opened.callback(listener.close)
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         caller = asyncio.create_task(self._serve(reader, writer))
@@ -93,16 +102,3 @@ class Desk:
             return {"ok": True, "tools": listing()}
         answer = await handler(tool, dig(request, "arguments"))
         return {"ok": answer.ok, "text": answer.text}
-
-
-def _bound(path: Path) -> socket.socket:
-    path.unlink(missing_ok=True)
-    listener = socket.socket(socket.AF_UNIX)
-    if len(bytes(path)) <= _MAX_ADDRESS:
-        listener.bind(str(path))
-        return listener
-    # Only the address must be short, so a passing symlink will do. TMPDIR may itself be deep.
-    with TemporaryDirectory(dir="/tmp") as short:
-        Path(short, "to").symlink_to(path.parent)
-        listener.bind(f"{short}/to/{path.name}")
-    return listener

@@ -20,7 +20,9 @@ from gonggong.runner.tools.words import ToolError, words
 
 logger = logging.getLogger(__name__)
 
-_MAX_MISTAKES = 2000  # characters
+# In characters.
+_MAX_MISTAKES = 2000
+_MAX_LABEL = 40
 
 
 class Toolbox:
@@ -78,7 +80,7 @@ class Toolbox:
             if not answer.ok:
                 return answer
             uploaded.append(answer.id)
-        buttons = [Button(label=text, text=text) for text in call.buttons]
+        buttons = [Button(label=clip_line(text, _MAX_LABEL), text=text) for text in call.buttons]
         rest = call.model_dump(exclude={"files", "buttons"})
         return await self._forward(Send(files=uploaded, buttons=buttons, key=uuid.uuid4().hex, **rest))
 
