@@ -14,6 +14,9 @@ export function setSignedIn(user: User): void {
   cache.setQueryData(sessionQuery.queryKey, { user, setup_needed: false });
 }
 
+/** For code outside components. */
+export const myId = () => cache.getQueryData(sessionQuery.queryKey)?.user?.id ?? "";
+
 export const MeContext = createContext<User | null>(null);
 
 export function useMe(): User {

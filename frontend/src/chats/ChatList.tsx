@@ -32,7 +32,7 @@ const ChatRow = memo(function ChatRow({ group, current }: { group: Group; curren
   const { t } = useTranslation();
   const me = useMe();
   const { name } = useIdentity(group);
-  const draft = useDraft(me.id, group.id);
+  const draft = useDraft(group.id).text;
   const failed = useUnsent(group.id).some(({ state }) => state !== "sending");
   const [running, needsMe] = useActiveRuns((all) => {
     const runs = all.filter((run) => run.group === group.id);

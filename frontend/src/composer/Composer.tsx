@@ -8,7 +8,7 @@ import type { Group, Member } from "@/api/types";
 import { useIdentity } from "@/chats/identity";
 import { IconButton } from "@/ui/Button";
 import { Note } from "@/ui/Note";
-import { COMPOSER_ID, setDraft, useDraft, useRefusals } from "./drafts";
+import { COMPOSER_ID, changeDraft, clearDraft, useDraft, useRefusals } from "./drafts";
 import { mentionAt, suggest } from "./mention";
 import { send } from "./outbox";
 import { optionId, PICKER_ID, Picker } from "./Picker";
@@ -17,7 +17,8 @@ export function Composer({ group }: { group: Group }) {
   const { t } = useTranslation();
   const me = useMe();
   const { name, kind } = useIdentity(group);
-  const text = useDraft(me.id, group.id);
+  const draft = useDraft(group.id);
+  const { text } = draft;
   const refusal = useRefusals((all) => all[group.id]);
   const others = useMembers(group.id).data?.filter(({ id }) => id !== me.id) ?? [];
   const field = useRef<HTMLTextAreaElement>(null);
@@ -36,7 +37,7 @@ export function Composer({ group }: { group: Group }) {
   }, []);
 
   function edit(value: string, at: number) {
-    setDraft(me.id, group.id, value);
+    changeDraft(group.id, { text: value });
     setCaret(at);
     setChoice(0);
   }
@@ -60,8 +61,8 @@ export function Composer({ group }: { group: Group }) {
 
   function submit() {
     if (!text.trim()) return;
-    edit("", 0);
-    send(group.id, text);
+    clearDraft(group.id);
+    send(group.id, draft);
     field.current?.focus();
   }
 

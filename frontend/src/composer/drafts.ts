@@ -1,24 +1,55 @@
 import { create } from "zustand";
+import { myId } from "@/api/session";
+import type { Attachment, Message } from "@/api/types";
 import { stored } from "@/lib/stored";
 
-const drafts = stored<string>("draft");
+export interface Draft {
+  text: string;
+  quote?: Pick<Message, "id" | "author" | "text">;
+  /** The live run that it goes to, and the name of that run's bot. */
+  append?: { run: string; name: string };
+  /** Those whose upload has finished. */
+  files?: Attachment[];
+}
 
-/** Why the text in a group's composer was handed back. */
+const BLANK: Draft = { text: "" };
+const drafts = stored<Draft>("composer");
+const keyOf = (group: string) => `${myId()}:${group}`;
+
+/** Why what is in a group's composer was handed back, or why a file was not taken. */
 export const useRefusals = create<Record<string, string | undefined>>(() => ({}));
 
-export const useDraft = (user: string, group: string) => drafts.use((all) => all[`${user}:${group}`] ?? "");
+export const useDraft = (group: string) => drafts.use((all) => all[keyOf(group)] ?? BLANK);
 
-export const getDraft = (user: string, group: string) => drafts.all()[`${user}:${group}`] ?? "";
+export const getDraft = (group: string) => drafts.all()[keyOf(group)] ?? BLANK;
 
-export function setDraft(user: string, group: string, text: string): void {
-  drafts.set(`${user}:${group}`, text || undefined);
+export const isBlank = ({ text, quote, append, files }: Draft) => !(text || quote || append || files?.length);
+
+export function changeDraft(group: string, change: Partial<Draft>): void {
+  const draft = { ...getDraft(group), ...change };
+  drafts.set(keyOf(group), isBlank(draft) ? undefined : draft);
   useRefusals.setState({ [group]: undefined });
 }
 
+export const clearDraft = (group: string) => drafts.set(keyOf(group), undefined);
+
 export const COMPOSER_ID = "composer";
 
-/** Puts text in the composer, after whatever is being written there. */
-export function compose(user: string, group: string, text: string): void {
-  setDraft(user, group, [getDraft(user, group), text].filter(Boolean).join("\n"));
-  document.getElementById(COMPOSER_ID)?.focus();
+/** Waits a frame, since a menu that is closing, or a workbench that covers the chat, would keep the focus away. */
+export function focusComposer(): void {
+  const focus = () => document.getElementById(COMPOSER_ID)?.focus();
+  focus();
+  requestAnimationFrame(focus);
+}
+
+/** Puts words and files in the composer, after whatever is being written there. */
+export function restoreDraft(group: string, { text, quote, append, files = [] }: Draft): void {
+  const draft = getDraft(group);
+  changeDraft(group, {
+    text: [draft.text, text].filter(Boolean).join("\n"),
+    quote: draft.quote ?? quote,
+    append: draft.append ?? append,
+    files: [...(draft.files ?? []), ...files],
+  });
+  focusComposer();
 }

@@ -1,15 +1,15 @@
 import { useShallow } from "zustand/shallow";
 import { type ApiError, api } from "@/api/client";
 import { showMessage } from "@/api/queries";
+import { myId } from "@/api/session";
 import type { Message } from "@/api/types";
 import { stored } from "@/lib/stored";
-import { getDraft, setDraft, useRefusals } from "./drafts";
+import { type Draft, getDraft, isBlank, restoreDraft, useRefusals } from "./drafts";
 
-export interface Unsent {
+export interface Unsent extends Draft {
   client_id: string;
   user: string;
   group: string;
-  text: string;
   at: number;
   /** A failed message holds back those after it, and is tried again. A refused one does neither. */
   state: "sending" | "failed" | "refused";
@@ -18,10 +18,9 @@ export interface Unsent {
 
 const outbox = stored<Unsent>("unsent");
 const flushing = new Set<string>();
-let sender = "";
 
 function queue(all: Record<string, Unsent>, group?: string): Unsent[] {
-  const mine = Object.values(all).filter((item) => item.user === sender && (!group || item.group === group));
+  const mine = Object.values(all).filter((item) => item.user === myId() && (!group || item.group === group));
   return mine.sort((a, b) => a.at - b.at);
 }
 
@@ -34,11 +33,14 @@ function fail(item: Unsent, error: ApiError): void {
   // Its event may have come though the answer was lost.
   if (!outbox.all()[item.client_id]) return;
   const refused = error.refused && error.status !== 401;
-  if (refused && !getDraft(item.user, item.group) && queue(outbox.all(), item.group).length === 1) {
-    setDraft(item.user, item.group, item.text);
+  if (refused && isBlank(getDraft(item.group)) && queue(outbox.all(), item.group).length === 1) {
+    takeBack(item);
     useRefusals.setState({ [item.group]: error.sentence });
-    discard(item);
   } else save({ ...item, state: refused ? "refused" : "failed", problem: error.sentence });
+}
+
+function bodyOf({ client_id, text, quote, append, files }: Unsent) {
+  return { client_id, text, quote: quote?.id, append_to: append?.run, attachments: files?.map(({ id }) => id) };
 }
 
 async function flush(group: string): Promise<void> {
@@ -48,7 +50,7 @@ async function flush(group: string): Promise<void> {
     const item = queue(outbox.all(), group).find(({ state }) => state !== "refused");
     if (item?.state !== "sending") break;
     try {
-      showMessage(await api.post<Message>(`/groups/${group}/messages`, { text: item.text, client_id: item.client_id }));
+      showMessage(await api.post<Message>(`/groups/${group}/messages`, bodyOf(item)));
       discard(item);
     } catch (error) {
       fail(item, error as ApiError);
@@ -68,21 +70,26 @@ export function withdraw(item: Unsent): void {
   void flush(item.group);
 }
 
+/** Moves a message back into the composer. */
+export function takeBack(item: Unsent): void {
+  withdraw(item);
+  restoreDraft(item.group, item);
+}
+
 export function retryUnsent(group?: string): void {
   for (const item of queue(outbox.all(), group)) if (item.state !== "refused") resend(item);
 }
 
 /** Carries on with what this person was sending when the page closed. */
-export function openOutbox(user: string): void {
-  sender = user;
+export function openOutbox(): void {
   for (const item of queue(outbox.all())) void flush(item.group);
 }
 
-export function send(group: string, text: string): void {
+export function send(group: string, draft: Draft): void {
   // crypto.randomUUID exists only in a secure context, which a plain-HTTP LAN address is not.
   const client_id = Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("-");
   const at = Math.max(Date.now(), (queue(outbox.all(), group).at(-1)?.at ?? 0) + 1);
-  save({ client_id, user: sender, group, text, at, state: "sending" });
+  save({ ...draft, client_id, user: myId(), group, at, state: "sending" });
   retryUnsent(group);
 }
 

@@ -43,13 +43,12 @@ function Screens() {
 
 export function Shell() {
   const { t } = useTranslation();
-  const { id } = useMe();
   const status = useLiveStatus();
   const [path] = useLocation();
   useEffect(() => {
-    openOutbox(id);
+    openOutbox();
     return startLiveSync();
-  }, [id]);
+  }, []);
   useEffect(() => (path ? closeAllDialogs : undefined), [path]);
 
   // Whatever loads before the socket's first answer has to be loaded again.

@@ -5,8 +5,7 @@ import { useTranslation } from "react-i18next";
 import { useSeats } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Author, Message } from "@/api/types";
-import { compose } from "@/composer/drafts";
-import { resend, type Unsent, withdraw } from "@/composer/outbox";
+import { resend, takeBack, type Unsent, withdraw } from "@/composer/outbox";
 import { clockTime, dayName, fullTime, sameDay } from "@/lib/time";
 import { Markdown } from "@/markdown/Markdown";
 import { RunCard } from "@/runs/RunCard";
@@ -137,11 +136,6 @@ export function UnsentRow({ item, previous, held }: UnsentRowProps) {
   const joined = !!previous && (!("id" in previous) || follows(previous, me.id, item.at));
   const failed = item.state !== "sending";
 
-  function edit() {
-    withdraw(item);
-    compose(me.id, item.group, item.text);
-  }
-
   return (
     <div className="flow-root">
       <Frame group={item.group} author={{ id: me.id, name: me.username, kind: "user" }} at={item.at} joined={joined}>
@@ -167,7 +161,7 @@ export function UnsentRow({ item, previous, held }: UnsentRowProps) {
                   {t("outbox.resend")}
                 </Button>
               )}
-              <Button small look="ghost" onClick={edit}>
+              <Button small look="ghost" onClick={() => takeBack(item)}>
                 {t("common.edit")}
               </Button>
               <Button small look="ghost" onClick={() => withdraw(item)}>

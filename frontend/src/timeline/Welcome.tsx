@@ -1,16 +1,14 @@
 import { MessageSquare, Sparkles } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { useSeats } from "@/api/queries";
-import { useMe } from "@/api/session";
 import type { Group } from "@/api/types";
 import { SHELL } from "@/bots/agents";
-import { compose } from "@/composer/drafts";
+import { restoreDraft } from "@/composer/drafts";
 import { Empty } from "@/ui/States";
 
 /** An empty chat. Where it has a bot, a first request is one click away. */
 export function Welcome({ group }: { group: Group }) {
   const { t } = useTranslation();
-  const me = useMe();
   const seat = useSeats(group.id).data?.[0];
   if (!seat) return <Empty icon={MessageSquare} title={t("timeline.empty")} text={t("timeline.emptyText")} />;
   const shell = seat.agent === SHELL;
@@ -24,7 +22,7 @@ export function Welcome({ group }: { group: Group }) {
     >
       <button
         type="button"
-        onClick={() => compose(me.id, group.id, suggestion)}
+        onClick={() => restoreDraft(group.id, { text: suggestion })}
         className="rounded-xl border border-edge bg-raised px-4 py-2.5 text-left shadow-xs hover:border-link"
       >
         <span className="block text-muted text-xs">{t("welcome.try")}</span>
