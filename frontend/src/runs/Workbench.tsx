@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { Footprints, X } from "lucide-react";
-import { type CSSProperties, useEffect, useRef } from "react";
+import { type CSSProperties, type ReactNode, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { refresh } from "@/api/cache";
 import { useSteps } from "@/api/queries";
@@ -101,9 +101,9 @@ function Heading({ run }: { run: Run }) {
   );
 }
 
-export function Workbench({ id }: { id: string }) {
+/** The panel beside the chat, which holds a run's process or a file. */
+export function Bench({ heading, children }: { heading: ReactNode; children: ReactNode }) {
   const { t } = useTranslation();
-  const run = useRun(id);
   const width = usePreference("workbenchWidth");
   const closer = useRef<HTMLButtonElement>(null);
   const opener = useRef(document.activeElement as HTMLElement | null);
@@ -115,7 +115,6 @@ export function Workbench({ id }: { id: string }) {
     requestAnimationFrame(() => opener.current?.focus({ preventScroll: true }));
   }
 
-  if (!run) return null;
   return (
     <aside
       aria-label={t("workbench.label")}
@@ -125,11 +124,26 @@ export function Workbench({ id }: { id: string }) {
     >
       <Resizer width={width} />
       <div className="flex h-14 shrink-0 items-center gap-1 border-b pr-2.5 pl-4">
-        <Heading run={run} />
-        <StopButton run={run} />
+        {heading}
         <IconButton ref={closer} icon={X} label={t("common.close")} onClick={close} />
       </div>
-      <Process run={run} />
+      {children}
     </aside>
+  );
+}
+
+export function Workbench({ id }: { id: string }) {
+  const run = useRun(id);
+  if (!run) return null;
+  const heading = (
+    <>
+      <Heading run={run} />
+      <StopButton run={run} />
+    </>
+  );
+  return (
+    <Bench heading={heading}>
+      <Process run={run} />
+    </Bench>
   );
 }
