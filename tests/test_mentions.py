@@ -29,6 +29,7 @@ NAMES = ["dev", "后端助手", "后端", "Atlas", "Atlas copy", "Claude Code", 
         ("https://example.com/@dev and www.example.com/?by=@dev", []),
         ("`@dev` and ``a ` @dev``", []),
         ("```\n@dev\n```\n~~~\n@Atlas", []),
+        ("> ```\n> @dev\n> ```", []),
         ("- item\n\n  ```\n  @dev\n  ```", []),
     ],
 )

@@ -7,7 +7,9 @@ from rest_framework import serializers
 from gonggong.bots import machines
 from gonggong.bots.models import Bot, Machine, Seat, Workspace
 from gonggong.system.http import ReasonCode, ReasonText, Shape
+from gonggong.system.language import say
 from gonggong.system.names import NameField
+from gonggong.system.wording import catalogue
 
 AGENT_SOURCES = ["builtin", "catalogue", "custom"]
 AGENT_STATES = ["missing", "installing", "installed"]
@@ -29,6 +31,10 @@ class AgentSerializer(Shape):
 class ProviderSerializer(Shape):
     def get_fields(self) -> dict[str, Any]:
         return {name: serializers.CharField() for name in ("name", "label", "base_url", "model")}
+
+    def to_representation(self, provider: dict[str, str]) -> dict[str, Any]:
+        code = f"{provider['name']}_label"  # a brand's name needs no wording
+        return super().to_representation(provider | ({"label": say(code)} if code in catalogue() else {}))
 
 
 class MachineSerializer(serializers.ModelSerializer[Machine]):

@@ -126,11 +126,13 @@ class ChatSerializer(GroupSerializer):
 
     @extend_schema_field(MessageSerializer(allow_null=True))
     def get_last_message(self, group: Group) -> dict[str, Any] | None:
-        if not group.last_message:
+        last, reader = group.last_message, self.context["request"].user
+        if last and last.hidden and last.author.user_id == reader.id:
+            shown = messages_to_render().filter(group=group).exclude(hidden=True, author__user=reader)
+            last = shown.order_by("-seq").first()
+        if not last:
             return None
-        message = render_message(group.last_message)
-        if message["hidden"] and group.last_message.author.user_id == self.context["request"].user.id:
-            return None
+        message = render_message(last)
         return message | {"text": message["text"][:PREVIEW_LENGTH]}
 
     def get_active_runs(self, group: Group) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,7 +59,10 @@ class Listener:
             if self.closed:
                 return
             self.sent += frame.size
-            await self.write(frame.text)
+            try:
+                await self.write(frame.text)
+            except Exception:  # it is closing, which each ASGI server says in its own way; the others must go on
+                self.closed = True
 
     async def tell(self, event: str, data: Json, group: str | None = None) -> None:
         await self.send(encode([{"type": event, "group": group, "data": data}]))
@@ -78,4 +82,5 @@ class Listener:
     async def close(self, code: int) -> None:
         if not self.closed:
             self.closed = True
-            await self.hang_up(code)
+            with suppress(Exception):
+                await self.hang_up(code)

@@ -11,7 +11,8 @@ LETTER = r"[^\W_\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]"
 WORD_END = rf"(?![-._]?{LETTER})"  # also keeps `dev` out of @dev-ops and @dev.example.com
 CODE_SPAN = r"(?<![`\\])(`++).+?(?<!`)\1(?!`)"
 URL = r"(?:://|\bwww\.)[^\s<>)\]，。；：！？、）】」》]+"
-BLOCKS = MarkdownIt("commonmark").disable(["inline", "html_block", "reference"])
+# Only to find code blocks. Quotes are slow to parse, and a fence inside one still reads as a code span.
+BLOCKS = MarkdownIt("commonmark").disable(["inline", "blockquote", "html_block", "reference"])
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ class AgentProcess:
         try:
             return await self._connection.send_request(method, params)
         except RequestError as error:
-            detail = f"{error} {json.dumps(error.data, ensure_ascii=False)}" if error.data else str(error)
+            detail = f"{error} {_explanation(error.data)}".strip()
             raise self.error(detail, refused=error.code == _AUTH_REQUIRED) from error
         except ConnectionError as error:
             await self.end()
@@ -117,3 +117,10 @@ class AgentProcess:
 async def _briefly(event: Awaitable[object]) -> None:
     with suppress(TimeoutError):
         await asyncio.wait_for(event, _EXIT_SECONDS)
+
+
+def _explanation(data: object) -> str:
+    """An error's data, unless it is only labels such as {"errorName": "APIError"}."""
+    if isinstance(data, dict) and all(isinstance(value, str) and value.isalpha() for value in data.values()):
+        return ""
+    return json.dumps(data, ensure_ascii=False) if data else ""

@@ -78,7 +78,10 @@ class ToolCall(LiveStep):
         """What an update leaves out or leaves empty stays as it was."""
         if (kind := text_at(update, "kind")) in _KINDS:
             self.kind = kind
-        self.title = clip_line(text_at(update, "title"), MAX_TITLE) or self.title
+        title = text_at(update, "title")
+        if self.kind != "execute":  # a command is shown as it will run
+            title = title.replace(f"{self._workspace}/", "")
+        self.title = clip_line(title, MAX_TITLE) or self.title
         self.recognition.merge(update)
         self._merge_input(update)
         self._merge_output(update)

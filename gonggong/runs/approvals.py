@@ -9,6 +9,7 @@ from gonggong.groups.log import emit, writing_group
 from gonggong.protocol.orders import Decide
 from gonggong.protocol.reports import PermissionAsked
 from gonggong.runs.models import Approval, Run, RunState
+from gonggong.runs.rules import grounded
 from gonggong.system.errors import Refusal
 
 
@@ -31,6 +32,8 @@ def decide(approval: Approval, user: User, *, allow: bool) -> None:
     run = approval.run
     if user.id != run.bot.owner_id:
         raise Refusal(403, "owner_decides", owner=run.bot.owner.username)
+    if allow and (code := grounded(run.bot)):
+        raise Refusal(403, code, owner=user.username)
     outcome = Approval.State.ALLOWED if allow else Approval.State.DENIED
     with writing_group(run.group_id):
         approval.refresh_from_db()

@@ -12,6 +12,7 @@ from gonggong.protocol.orders import StopRun
 from gonggong.runs import approvals, handoffs, queue
 from gonggong.runs.actions import change_run, request_run
 from gonggong.runs.models import ACTIVE, LIVE, WAITING, Addition, Run, RunState, Step
+from gonggong.runs.rules import grounded
 
 
 def end_run(run: Run, state: str, reason: Reason | None = None) -> None:
@@ -65,6 +66,13 @@ def stop_chain(link: Run, reason: Reason) -> None:
 
 def stopped_by(user: User) -> Reason:
     return Reason(code="stopped_by", params={"name": user.username})
+
+
+def stop_grounded_runs() -> None:
+    """Those whose bot's owner has been disabled, or may no longer host, since they started."""
+    for run in Run.objects.filter(state__in=LIVE, stopping=False).select_related("bot__owner", "bot__machine"):
+        if code := grounded(run.bot):
+            stop_run(run, Reason(code=code, params={"owner": run.bot.owner.username}))
 
 
 def abandon_runs(seat: Seat) -> None:

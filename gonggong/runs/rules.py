@@ -8,7 +8,7 @@ from gonggong.runs.models import Run
 
 def objection(seat: Seat, requester: User) -> Reason | None:
     bot = seat.bot
-    if code := not_allowed(bot, requester) or _not_ready(seat):
+    if code := not_allowed(bot, requester) or grounded(bot) or _no_workspace(seat):
         return Reason(code=code, params={"bot": seat.member.name, "owner": bot.owner.username})
     return None
 
@@ -28,14 +28,18 @@ def may_direct(run: Run, user: User) -> bool:
     return user.id in (run.requester_id, run.bot.owner_id)
 
 
-def _not_ready(seat: Seat) -> str | None:
-    bot = seat.bot
+def grounded(bot: Bot) -> str | None:
+    """Why the bot may not work at all."""
     if not bot.machine:
         return "bot_unbound"
     if not bot.owner.is_active:
         return "owner_disabled"
     if bot.machine.kind == Machine.Kind.HOSTED and not bot.owner.may_host:
         return "hosting_withdrawn"
+    return None
+
+
+def _no_workspace(seat: Seat) -> str | None:
     if not seat.workspace:
         return "no_workspace"
     if seat.workspace.state == Workspace.State.FAILED:

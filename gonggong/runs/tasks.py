@@ -6,6 +6,7 @@ from gonggong.bots import machines
 from gonggong.bots.models import PendingOrder
 from gonggong.groups import attachments
 from gonggong.runs import queue
+from gonggong.runs.ending import stop_grounded_runs
 from gonggong.runs.models import WAITING, Run
 from gonggong.runs.starting import start_run
 
@@ -17,9 +18,10 @@ def execute_run(run_id: str) -> None:
 
 @shared_task(name="sweep")
 def sweep() -> None:
-    """The broker only wakes: whatever it lost is found again in the rows."""
+    """The broker only wakes: whatever it lost is found again in the rows. So is whatever has lapsed."""
     for machine_id in set(PendingOrder.objects.values_list("machine_id", flat=True)):
         machines.deliver_orders(machine_id)
     for bot_id in set(Run.objects.filter(state__in=WAITING).values_list("bot_id", flat=True)):
         queue.advance(bot_id)
+    stop_grounded_runs()
     attachments.delete_abandoned()

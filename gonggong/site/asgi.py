@@ -13,6 +13,7 @@ from django.http.response import HttpResponseBase
 from servestatic import ServeStaticASGI
 
 from gonggong.chat.socket import events_socket
+from gonggong.system.errors import error_response
 
 
 class PooledHandler(ASGIHandler):
@@ -27,7 +28,10 @@ class PooledHandler(ASGIHandler):
         self._threads = ThreadPoolExecutor(8, "http")
 
     def create_request(self, scope: Any, body_file: IO[bytes]) -> Any:
-        return super().create_request(scope, scope.get("spooled_body", body_file))  # see `web_server`
+        try:
+            return super().create_request(scope, scope.get("spooled_body", body_file))  # see `web_server`
+        except (ValueError, LookupError):  # a Content-Type that Django cannot parse
+            return None, error_response(400, "bad_request")
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         return await asyncio.get_running_loop().run_in_executor(self._threads, self.get_response, request)

@@ -36,6 +36,8 @@ class StreamingRequest(http_protocol.WebRequest):  # type: ignore[misc]
     def process(self) -> Any:
         """Twisted has spooled the body to a file. Django gets that file, where daphne would read it into a queue."""
         self.spooled_body, self.content = self.content, BytesIO()
+        if self.received:  # Django reads no body without it, and a chunked request has none
+            self.requestHeaders.setRawHeaders("content-length", [str(self.received)])
         return super().process()
 
     # Twisted calls these three as the socket's buffer fills and drains.

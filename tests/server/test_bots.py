@@ -3,6 +3,8 @@ import socket
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.harness.waiting import eventually, is_alive
 
 
@@ -148,3 +150,14 @@ def test_machine_toml_is_read_again_and_a_mistake_names_its_line(own_server):
     line = f"line {len(good.splitlines()) + 1}"
     assert line in admin.machine()["problem_text"]
     assert line in admin.finish(admin.ask(group, "@dev hello"))["reason_text"]
+
+
+@pytest.mark.parametrize(("change", "reason"), [("can_host", "hosting_withdrawn"), ("is_active", "owner_disabled")])
+def test_taking_away_an_owners_right_stops_their_bots_runs(server, owner, member, group, bot, change, reason):
+    run = member.ask(group, "@dev [[run true]]")
+    approval = member.approval(run)
+
+    server.admin.patch(f"/users/{owner.id}", **{change: False})
+
+    assert owner.refusal("POST", f"/approvals/{approval['id']}/decision", decision="once")[0] in (401, 403)
+    assert member.reach(run, "stopped")["reason"] == reason

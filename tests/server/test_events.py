@@ -1,5 +1,7 @@
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -134,3 +136,25 @@ def test_a_client_that_does_not_keep_up_is_dropped_and_then_reset(owner, member,
         for impossible in (start, start + 1000):
             socket.send(type="resume", after={group: impossible})
             assert socket.until("reset")["data"] == {"head": start + 75}
+
+
+def test_sockets_that_come_and_go_cost_the_others_nothing(owner, member, group):
+    done = threading.Event()
+
+    def come_and_go():
+        while not done.is_set():
+            with member.socket(max_queue=None):
+                pass
+
+    with ExitStack() as stack, ThreadPoolExecutor(3) as threads:
+        steady = [stack.enter_context(owner.socket(max_queue=None)) for _ in range(4)]
+        visitors = [threads.submit(come_and_go) for _ in range(3)]
+        try:
+            sent = [owner.send(group, f"n{number}") for number in range(110)]
+        finally:
+            done.set()
+        for visitor in visitors:
+            visitor.result()
+        for socket in steady:
+            socket.until("message.created", id=sent[-1]["id"])
+            assert socket.seqs(group) == [message["seq"] for message in sent]

@@ -77,3 +77,10 @@ def test_a_second_server_on_the_folder_or_the_port_is_refused(server, tmp_path):
     assert "already using" in refusal(*server.command, "--port", "0")
     assert "Choose another --host or --port" in refusal(*server.command, "--data", tmp_path)
     assert server.admin.get("/me")["is_admin"]
+
+
+def test_a_shared_folder_is_not_taken_over(server, tmp_path):
+    (tmp_path / "someone else's").touch()
+    tmp_path.chmod(0o1777)
+    ended = subprocess.run([*server.command, "--data", tmp_path], env=server.env, capture_output=True, text=True)
+    assert ("folder of its own" in ended.stderr, stat.S_IMODE(tmp_path.stat().st_mode)) == (True, 0o1777)

@@ -53,6 +53,7 @@ def test_recall_is_for_24_hours_and_deleting_for_oneself_for_ever(server, owner,
 
     owner.delete(old)
 
+    assert owner.get(f"/groups/{group}")["last_message"]["recalled"], "the one before it"
     for person, sees_it in [(owner, False), (member, True)]:
         for seen in (person.all(f"/groups/{group}/messages"), person.all("/search", q="24.1"), person.all("/groups")):
             assert ("24.1 hours" in json.dumps(seen)) == sees_it

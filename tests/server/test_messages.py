@@ -109,3 +109,12 @@ def test_no_route_answers_odd_values_with_a_server_error(server, owner, group, b
     assert tried > 150
     assert owner.refusal("GET", "/nothing/here") == (404, "not_found")
     assert owner.refusal("PUT", "/me") == (405, "method_not_allowed")
+
+
+def test_a_chunked_body_is_read_and_odd_headers_are_refused(owner):
+    pieces = iter([b'{"name": ', b'"Sent in pieces"}'])
+    created = owner.http.post("/groups", content=pieces, headers={"Content-Type": "application/json"})
+    assert created.json()["name"] == "Sent in pieces"
+    odd = owner.http.get("/me", headers={"Content-Type": "application/json; a*=bad''%ff"})
+    assert (odd.status_code, odd.json()["code"]) == (400, "bad_request")
+    assert owner.http.get("/groups?" + "a=1&" * 1100).status_code == 400
