@@ -1,15 +1,15 @@
 import { type QueryKey, queryOptions, useQuery } from "@tanstack/react-query";
 import type { Reducer } from "@/live/events";
 import { snapshot } from "@/live/journal";
-import { mergeMessages, reduceGroups, reduceHistory, reduceList } from "@/live/reducers";
-import { loadRuns, syncActiveRuns } from "@/live/runs";
+import { reduceGroups, reduceList } from "@/live/reducers";
+import { syncActiveRuns } from "@/live/runs";
 import { cache } from "./cache";
 import { api } from "./client";
 import { useMe } from "./session";
-import type { Approval, Bot, Group, Machine, Member, Message, MessagePage, Seat, Step, User } from "./types";
+import type { Approval, Bot, Group, Machine, Member, Message, Seat, Step, User } from "./types";
 
 /** A query that is fetched once, and from then on kept current by events. */
-function liveQuery<T>(queryKey: QueryKey, fetch: () => Promise<T>, reduce: Reducer<T>) {
+export function liveQuery<T>(queryKey: QueryKey, fetch: () => Promise<T>, reduce: Reducer<T>) {
   return queryOptions({
     queryKey,
     queryFn: () => snapshot(fetch, (data, missed) => missed.reduce(reduce, data)),
@@ -26,6 +26,8 @@ async function fetchGroups(): Promise<Group[]> {
 }
 
 export const useGroups = () => useQuery(liveQuery(["groups"], fetchGroups, reduceGroups(useMe().id)));
+
+export const knownGroup = (id: string) => cache.getQueryData<Group[]>(["groups"])?.find((group) => group.id === id);
 
 const present = <T extends { active: boolean }>(rows: T[]) => rows.filter((row) => row.active);
 
@@ -52,41 +54,10 @@ export function useApprovals(group: string, run: string) {
   return useQuery(liveQuery(["group", group, "approvals", run], fetch, reduce));
 }
 
-async function fetchMessages(group: string, cursor?: string) {
-  const path = `/groups/${group}/messages${cursor ? `?${new URLSearchParams({ cursor })}` : ""}`;
-  const page = await loadRuns(
-    () => api.get<MessagePage>(path),
-    ({ cards }) => cards,
-  );
-  return { messages: page.results.toReversed(), older: page.next };
-}
-
-function historyQuery(group: string) {
-  return liveQuery(["group", group, "messages"], () => fetchMessages(group), reduceHistory(group));
-}
-
-export const useHistory = (group: string) => useQuery(historyQuery(group));
-
-export function loadOlder(group: string, cursor: string): Promise<void> {
-  return snapshot(
-    () => fetchMessages(group, cursor),
-    (page, missed) => {
-      cache.setQueryData(historyQuery(group).queryKey, (history) => {
-        // The history was loaded afresh meanwhile, so this page no longer adjoins it.
-        if (history?.older !== cursor) return history;
-        const longer = { messages: mergeMessages(page.messages, history.messages), older: page.older };
-        return missed.reduce(reduceHistory(group), longer);
-      });
-    },
-  );
-}
-
-/** Shows a message that the server has accepted, whether or not its event has come. */
-export function showMessage(message: Message): void {
-  cache.setQueryData(
-    historyQuery(message.group).queryKey,
-    (history) => history && { ...history, messages: mergeMessages([message], history.messages) },
-  );
+export function useMessage(group: string, id: string) {
+  const reduce: Reducer<Message> = (message, { type, data }) =>
+    type === "message.updated" && data.id === id ? data : message;
+  return useQuery(liveQuery(["group", group, "message", id], () => api.get<Message>(`/messages/${id}`), reduce));
 }
 
 /** A list that no event keeps current. */

@@ -21,8 +21,10 @@ export function CredentialFields({ machine, agent, optional }: AgentProps & { op
   const providers = agent.providers.flatMap((name) => machine.providers.filter((provider) => provider.name === name));
   const [chosen, setChosen] = useState(agent.provider || providers[0]?.name);
   const [key, setKey] = useState("");
+  const [address, setAddress] = useState("");
   const provider = providers.find(({ name }) => name === chosen);
   const ownAddress = !provider?.base_url;
+  const needed = ownAddress && (!optional || !!key || !!address);
   return (
     <div className="grid gap-4 sm:grid-cols-2">
       <Select
@@ -40,11 +42,11 @@ export function CredentialFields({ machine, agent, optional }: AgentProps & { op
       <Input
         name="key"
         label={t("agent.key")}
-        hint={optional ? t("agent.keyLater") : undefined}
+        hint={ownAddress ? t("agent.keyless") : optional ? t("agent.keyLater") : undefined}
         type="password"
         // Keeps a password manager from filling in the account's password.
         autoComplete="one-time-code"
-        required={!optional}
+        required={!optional && !ownAddress}
         onChange={(event) => setKey(event.target.value)}
       />
       {ownAddress && (
@@ -53,7 +55,9 @@ export function CredentialFields({ machine, agent, optional }: AgentProps & { op
           label={t("agent.address")}
           type="url"
           placeholder="https://api.example.com/v1"
-          required={!!key}
+          required={needed}
+          value={address}
+          onChange={(event) => setAddress(event.target.value)}
         />
       )}
       <Input
@@ -62,7 +66,7 @@ export function CredentialFields({ machine, agent, optional }: AgentProps & { op
         label={t("bot.model")}
         defaultValue={chosen === agent.provider ? agent.model : ""}
         placeholder={provider?.model || (ownAddress ? "" : t("bot.defaultModel"))}
-        required={ownAddress && !!key}
+        required={needed}
       />
     </div>
   );

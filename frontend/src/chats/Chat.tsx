@@ -1,8 +1,10 @@
 import clsx from "clsx";
-import { useMemo } from "react";
+import { useEffect, useMemo } from "react";
 import { useMembers } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Group } from "@/api/types";
+import { DropZone } from "@/attachments/DropZone";
+import { FileBench } from "@/attachments/FileBench";
 import { Composer } from "@/composer/Composer";
 import { useRunGroup } from "@/live/runs";
 import { MentionContext } from "@/markdown/Markdown";
@@ -22,17 +24,22 @@ export function Chat({ group }: { group: Group }) {
   );
   const chosen = useView((view) => view.workbench);
   const workbench = useRunGroup(chosen) === group.id ? chosen : undefined;
+  const file = useView((view) => view.file);
+  useEffect(() => () => useView.setState({ file: undefined }), []);
   return (
     <MentionContext value={mentionable}>
       <div className="relative flex min-w-0 flex-1">
-        <main className={clsx("@container flex min-w-0 flex-1 flex-col", workbench && "max-lg:invisible")}>
+        <main className={clsx("@container flex min-w-0 flex-1 flex-col", (workbench || file) && "max-lg:invisible")}>
           <Header group={group} />
           <Banners group={group.id} />
-          <Timeline group={group} />
-          <Strip group={group.id} />
-          <Composer group={group} />
+          <DropZone group={group.id}>
+            <Timeline group={group} />
+            <Strip group={group.id} />
+            <Composer group={group} />
+          </DropZone>
         </main>
         {workbench && <Workbench key={workbench} id={workbench} />}
+        {file && <FileBench key={file.id} file={file} />}
       </div>
     </MentionContext>
   );

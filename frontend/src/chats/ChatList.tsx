@@ -1,16 +1,19 @@
 import clsx from "clsx";
+import i18next from "i18next";
 import { LoaderCircle, MessageSquare, MessagesSquare, Plus, ShieldAlert, Users } from "lucide-react";
 import { memo } from "react";
 import { useTranslation } from "react-i18next";
 import { Link } from "wouter";
 import { useGroups } from "@/api/queries";
 import { useMe } from "@/api/session";
-import type { Group, Message } from "@/api/types";
+import type { Attachment, Group, Message } from "@/api/types";
 import { useDraft } from "@/composer/drafts";
 import { useUnsent } from "@/composer/outbox";
 import { briefTime } from "@/lib/time";
+import { hiddenFrom } from "@/live/reducers";
 import { useActiveRuns, useRun } from "@/live/runs";
 import { awaits, stateLabel } from "@/runs/status";
+import { SearchButton } from "@/search/Search";
 import { Button } from "@/ui/Button";
 import { openDialog } from "@/ui/Dialog";
 import { Menu, MenuItem } from "@/ui/Menu";
@@ -21,10 +24,20 @@ import { DirectChatDialog, NewGroupDialog } from "./NewChat";
 
 const excerpt = (text: string) => text.slice(0, 200).replace(/```\w*|`|\*\*|^#+ /gm, "");
 
+/** The opening words, or else the first file. */
+function gist({ text, files }: { text: string; files?: Attachment[] }): string {
+  const file = files?.[0];
+  return (
+    excerpt(text).trim() || (file ? `[${i18next.t(file.image ? "files.image" : "files.attachment")}] ${file.name}` : "")
+  );
+}
+
 function LastMessage({ message, named }: { message: Message; named: boolean }) {
   const { t } = useTranslation();
+  const me = useMe();
   const run = useRun(message.run);
-  const text = excerpt(message.text) || (run ? stateLabel(run) : t("run.card"));
+  if (hiddenFrom(me.id, message)) return null;
+  const text = message.recalled ? t("chats.recalled") : gist(message) || (run ? stateLabel(run) : t("run.card"));
   return named && message.kind !== "notice" ? t("chats.said", { name: message.author.name, text }) : text;
 }
 
@@ -32,7 +45,7 @@ const ChatRow = memo(function ChatRow({ group, current }: { group: Group; curren
   const { t } = useTranslation();
   const me = useMe();
   const { name } = useIdentity(group);
-  const draft = useDraft(group.id).text;
+  const draft = gist(useDraft(group.id));
   const failed = useUnsent(group.id).some(({ state }) => state !== "sending");
   const [running, needsMe] = useActiveRuns((all) => {
     const runs = all.filter((run) => run.group === group.id);
@@ -60,7 +73,7 @@ const ChatRow = memo(function ChatRow({ group, current }: { group: Group; curren
             {mark && <span className="shrink-0 font-medium text-bad">[{mark}]</span>}
             <span className="flex-1 truncate">
               {mark && !failed ? (
-                excerpt(draft)
+                draft
               ) : last ? (
                 <LastMessage message={last} named={group.kind === "group"} />
               ) : (
@@ -113,6 +126,7 @@ export function ChatList({ current }: { current?: string }) {
           </MenuItem>
         </Menu>
       </div>
+      <SearchButton />
       <Loaded query={groups} empty={empty}>
         {(data) => (
           <ul className="flex flex-col gap-0.5 overflow-y-auto px-2 pb-2">

@@ -1,50 +1,56 @@
+import clsx from "clsx";
 import { useTranslation } from "react-i18next";
-import { useSeats } from "@/api/queries";
-import type { Member } from "@/api/types";
 import { Avatar } from "@/ui/Avatar";
 import { Tag } from "@/ui/Note";
+import { Option } from "@/ui/Option";
+import type { Suggestion } from "./useSuggestions";
 
-export const PICKER_ID = "mention-picker";
-export const optionId = (member: Member) => `${PICKER_ID}-${member.id}`;
+export const PICKER_ID = "picker";
+export const optionId = (index: number) => `${PICKER_ID}-${index}`;
 
 interface PickerProps {
-  group: string;
-  options: Member[];
-  active: Member;
-  onPick: (member: Member) => void;
+  options: Suggestion[];
+  active: number;
+  onPick: (option: Suggestion) => void;
 }
 
-const reveal = (option: HTMLElement | null) => void option?.scrollIntoView({ block: "nearest" });
+function Label({ name, member, description, bot }: Suggestion) {
+  return member ? (
+    <>
+      <Avatar name={name} kind={member.kind} emoji={member.avatar} size="small" />
+      <span className="truncate">{name}</span>
+      {member.kind === "bot" && <Tag>Bot</Tag>}
+    </>
+  ) : (
+    <>
+      <span className="code min-w-18 max-w-1/2 shrink-0 truncate font-semibold">/{name}</span>
+      <span className="flex-1 truncate text-muted text-sm">{description}</span>
+      {bot && <Tag>{bot}</Tag>}
+    </>
+  );
+}
 
-/** The focus stays in the composer, which handles the keys. */
-export function Picker({ group, options, active, onPick }: PickerProps) {
+export function Picker({ options, active, onPick }: PickerProps) {
   const { t } = useTranslation();
-  const seats = useSeats(group).data;
+  const people = !!options[0]?.member;
   return (
-    <div className="popup absolute bottom-full left-0 mb-2 w-80 max-w-full">
-      <div id={PICKER_ID} role="listbox" aria-label={t("composer.mention")} className="max-h-60 overflow-y-auto p-1">
-        {options.map((member) => (
-          <button
-            key={member.id}
-            id={optionId(member)}
-            ref={member === active ? reveal : undefined}
-            type="button"
-            role="option"
-            tabIndex={-1}
-            aria-selected={member === active}
-            onMouseDown={(event) => event.preventDefault()}
-            onClick={() => onPick(member)}
-            className="flex h-9 w-full items-center gap-2 rounded-lg px-2 hover:bg-hover aria-selected:bg-tint"
+    <div className={clsx("popup absolute bottom-full left-0 mb-2 max-w-full", people ? "w-80" : "w-136")}>
+      <div
+        id={PICKER_ID}
+        role="listbox"
+        aria-label={t(people ? "composer.mention" : "composer.commands")}
+        className="max-h-[min(19rem,35dvh)] overflow-y-auto p-1"
+      >
+        {options.map((option, index) => (
+          <Option
+            key={option.name}
+            id={optionId(index)}
+            active={index === active}
+            onClick={() => onPick(option)}
+            className="h-9 items-center"
           >
-            <Avatar
-              name={member.name}
-              kind={member.kind}
-              emoji={seats?.find(({ bot }) => bot === member.id)?.avatar}
-              size="small"
-            />
-            <span className="truncate">{member.name}</span>
-            {member.kind === "bot" && <Tag>Bot</Tag>}
-          </button>
+            <Label {...option} />
+          </Option>
         ))}
       </div>
       <p className="border-t px-3 py-1.5 text-muted text-xs pointer-coarse:hidden">{t("composer.pickerKeys")}</p>

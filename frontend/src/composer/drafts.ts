@@ -1,6 +1,7 @@
 import { create } from "zustand";
 import { myId } from "@/api/session";
 import type { Attachment, Message } from "@/api/types";
+import { uncoverChat } from "@/chats/view";
 import { stored } from "@/lib/stored";
 
 export interface Draft {
@@ -8,8 +9,8 @@ export interface Draft {
   quote?: Pick<Message, "id" | "author" | "text">;
   /** The live run that it goes to, and the name of that run's bot. */
   append?: { run: string; name: string };
-  /** Those whose upload has finished. */
-  files?: Attachment[];
+  /** Those whose upload has finished, each with when it was chosen. */
+  files?: (Attachment & { at: number })[];
 }
 
 const BLANK: Draft = { text: "" };
@@ -18,6 +19,8 @@ const keyOf = (group: string) => `${myId()}:${group}`;
 
 /** Why what is in a group's composer was handed back, or why a file was not taken. */
 export const useRefusals = create<Record<string, string | undefined>>(() => ({}));
+
+export const explain = (group: string, why?: string) => useRefusals.setState({ [group]: why });
 
 export const useDraft = (group: string) => drafts.use((all) => all[keyOf(group)] ?? BLANK);
 
@@ -28,15 +31,18 @@ export const isBlank = ({ text, quote, append, files }: Draft) => !(text || quot
 export function changeDraft(group: string, change: Partial<Draft>): void {
   const draft = { ...getDraft(group), ...change };
   drafts.set(keyOf(group), isBlank(draft) ? undefined : draft);
-  useRefusals.setState({ [group]: undefined });
 }
 
-export const clearDraft = (group: string) => drafts.set(keyOf(group), undefined);
+export function clearDraft(group: string): void {
+  drafts.set(keyOf(group), undefined);
+  explain(group);
+}
 
 export const COMPOSER_ID = "composer";
 
-/** Waits a frame, since a menu that is closing, or a workbench that covers the chat, would keep the focus away. */
+/** Tries again after a frame, since a menu that is closing, or a workbench over the chat, keeps the focus away. */
 export function focusComposer(): void {
+  uncoverChat();
   const focus = () => document.getElementById(COMPOSER_ID)?.focus();
   focus();
   requestAnimationFrame(focus);
@@ -47,8 +53,7 @@ export function restoreDraft(group: string, { text, quote, append, files = [] }:
   const draft = getDraft(group);
   changeDraft(group, {
     text: [draft.text, text].filter(Boolean).join("\n"),
-    quote: draft.quote ?? quote,
-    append: draft.append ?? append,
+    ...(draft.quote || draft.append ? {} : { quote, append }),
     files: [...(draft.files ?? []), ...files],
   });
   focusComposer();

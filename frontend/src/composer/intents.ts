@@ -4,7 +4,7 @@ import { send } from "./outbox";
 
 const EXCERPT_LENGTH = 300;
 
-function quoteOf({ id, author, text, files }: Message): Draft["quote"] {
+export function quoteOf({ id, author, text, files }: Message): Draft["quote"] {
   return { id, author, text: (text || files.map(({ name }) => name).join(", ")).slice(0, EXCERPT_LENGTH) };
 }
 

@@ -1,10 +1,12 @@
 import { useShallow } from "zustand/shallow";
 import { type ApiError, api } from "@/api/client";
-import { showMessage } from "@/api/queries";
+import { showMessage } from "@/api/history";
+import { knownGroup } from "@/api/queries";
 import { myId } from "@/api/session";
 import type { Message } from "@/api/types";
 import { stored } from "@/lib/stored";
-import { type Draft, getDraft, isBlank, restoreDraft, useRefusals } from "./drafts";
+import { type Draft, explain, getDraft, isBlank, restoreDraft } from "./drafts";
+import { mentionedIn } from "./mention";
 
 export interface Unsent extends Draft {
   client_id: string;
@@ -29,13 +31,20 @@ export const useUnsent = (group: string) => outbox.use(useShallow((all) => queue
 const save = (item: Unsent) => outbox.set(item.client_id, item);
 export const discard = (item: Unsent) => outbox.set(item.client_id, undefined);
 
-function fail(item: Unsent, error: ApiError): void {
+/** An append that its run cannot take, as a request of its own. In a group that needs the bot's name. */
+function withoutAppend({ append, ...item }: Unsent): Unsent {
+  if (!append || knownGroup(item.group)?.kind === "direct" || mentionedIn(item.text, [append.name]).length) return item;
+  return { ...item, text: `@${append.name} ${item.text}` };
+}
+
+function fail(sent: Unsent, error: ApiError): void {
   // Its event may have come though the answer was lost.
-  if (!outbox.all()[item.client_id]) return;
+  if (!outbox.all()[sent.client_id]) return;
+  const item = [403, 404, 409].includes(error.status) ? withoutAppend(sent) : sent;
   const refused = error.refused && error.status !== 401;
   if (refused && isBlank(getDraft(item.group)) && queue(outbox.all(), item.group).length === 1) {
     takeBack(item);
-    useRefusals.setState({ [item.group]: error.sentence });
+    explain(item.group, error.sentence);
   } else save({ ...item, state: refused ? "refused" : "failed", problem: error.sentence });
 }
 

@@ -30,7 +30,7 @@ function SetupForm({ token, machine }: { token: string; machine: Machine }) {
 
   async function submit(values: Values) {
     const { username, password } = values;
-    const credentials = values.key ? credentialsFrom(values) : undefined;
+    const credentials = values.key || values.base_url ? credentialsFrom(values) : undefined;
     const bot = { name: values.name, agent: agentName, credentials, workspace: workspaceFrom(values) };
     arrive(
       await api.post<Arrival>("/setup", {

@@ -4,16 +4,24 @@ const NEAR_END_PX = 24;
 const GESTURE_MS = 500;
 const SETTLE_MS = 200;
 
-/** Keeps a scrolling box at its end as its content grows, for as long as the reader leaves it there. */
-export function useFollow(initially: boolean) {
+/**
+ * Keeps a scrolling box at its end as its content grows, for as long as the reader leaves it there.
+ * It is not `possible` while the box's end is not the content's, because more has yet to be loaded.
+ */
+export function useFollow(initially: boolean, possible = true) {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const [following, setFollowing] = useState(initially);
   // Observers fire between renders, so they cannot wait for the state.
   const isFollowing = useRef(initially);
   const gestureAt = useRef(0);
+  const isPossible = useRef(possible);
+  useLayoutEffect(() => {
+    isPossible.current = possible;
+  });
 
-  const follow = useCallback((on: boolean) => {
+  const follow = useCallback((wanted: boolean) => {
+    const on = wanted && isPossible.current;
     if (on && !isFollowing.current) gestureAt.current = 0;
     isFollowing.current = on;
     setFollowing(on);

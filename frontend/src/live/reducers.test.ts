@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Group } from "@/api/types";
+import type { Group, Message } from "@/api/types";
 import type { LiveEvent } from "./events";
 import { record, snapshot } from "./journal";
 import { type History, reduceGroups, reduceHistory } from "./reducers";
@@ -12,17 +12,33 @@ test("events that overtake a snapshot are applied on top of it, once", async () 
     record(created(2));
     record({ type: "message.updated", group: "g", seq: 3, data: message(1, { text: "new" }) });
     record(created(4));
-    return { messages: [message(1, { text: "old" }), message(2)], older: null };
+    return { messages: [message(1, { text: "old" }), message(2)], older: null, newer: null };
   };
-  const history = await snapshot(fetch, (data, missed) => missed.reduce(reduceHistory("g"), data));
+  const history = await snapshot(fetch, (data, missed) => missed.reduce(reduceHistory("g", "me"), data));
   expect(seqs(history)).toEqual([1, 2, 4]);
   expect(history.messages[0]?.text).toBe("new");
 });
 
 test("history takes nothing from other groups, or from before its first page", () => {
-  const history = { messages: [message(60)], older: "cursor" };
-  expect(reduceHistory("g")(history, created(3))).toBe(history);
-  expect(reduceHistory("other")(history, created(61))).toBe(history);
+  const history = { messages: [message(60)], older: "cursor", newer: null };
+  expect(reduceHistory("g", "me")(history, created(3))).toBe(history);
+  expect(reduceHistory("other", "me")(history, created(61))).toBe(history);
+});
+
+const updated = (seq: number, fields: Partial<Message>) =>
+  ({ ...created(seq, fields), type: "message.updated" }) as LiveEvent;
+
+test("a stretch that stops short of the present takes changes to its own messages, and nothing later", () => {
+  const history: History = { messages: [message(10), message(11)], older: "cursor", newer: 11 };
+  const events = [created(90), updated(40, { text: "far" }), updated(11, { text: "near" })];
+  const { messages } = events.reduce(reduceHistory("g", "me"), history);
+  expect(messages.map(({ text }) => text)).toEqual(["", "near"]);
+});
+
+test("a hidden message leaves its author's history only", () => {
+  const history: History = { messages: [message(1), message(2)], older: null, newer: null };
+  expect(seqs(reduceHistory("g", "other")(history, updated(1, { hidden: true })))).toEqual([2]);
+  expect(seqs(reduceHistory("g", "me")(history, updated(1, { hidden: true })))).toEqual([1, 2]);
 });
 
 const read = (read_seq: number, unread: number): LiveEvent => ({

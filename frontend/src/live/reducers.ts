@@ -6,6 +6,8 @@ export interface History {
   messages: Message[];
   /** The cursor of the page before them. */
   older: string | null;
+  /** The `seq` that the page after them follows. Null when they reach the present, and so take new messages. */
+  newer: number | null;
 }
 
 /** Where both hold a message, `newer` wins. */
@@ -14,12 +16,20 @@ export function mergeMessages(older: Message[], newer: Message[]): Message[] {
   return [...byId.values()].sort((a, b) => a.seq - b.seq);
 }
 
-export function reduceHistory(group: string): Reducer<History> {
+/** Taking a message from beyond the loaded pages would hide the hole between them. */
+export function belongs({ seq }: Message, { messages, older, newer }: History): boolean {
+  return !(older && seq < (messages[0]?.seq ?? 0)) && (newer === null || seq <= newer);
+}
+
+/** A message is deleted for its author only. */
+export const hiddenFrom = (user: string, { hidden, author }: Message) => hidden && author.id === user;
+
+export function reduceHistory(group: string, me: string): Reducer<History> {
   return (history, event) => {
     if (event.group !== group || (event.type !== "message.created" && event.type !== "message.updated")) return history;
-    // Taking a message from before the loaded pages would hide the hole between them.
-    if (history.older && event.data.seq < (history.messages[0]?.seq ?? 0)) return history;
-    return { ...history, messages: mergeMessages(history.messages, [event.data]) };
+    if (!belongs(event.data, history)) return history;
+    const messages = mergeMessages(history.messages, [event.data]);
+    return { ...history, messages: messages.filter((message) => !hiddenFrom(me, message)) };
   };
 }
 

@@ -1,8 +1,12 @@
 import { create } from "zustand";
 import { cache, refresh } from "@/api/cache";
+import { knownGroup } from "@/api/queries";
+import { myId } from "@/api/session";
+import type { Message } from "@/api/types";
 import { retryUnsent, settleUnsent } from "@/composer/outbox";
 import type { LiveEvent } from "./events";
 import { record } from "./journal";
+import { hiddenFrom } from "./reducers";
 import { forgetActiveRuns, refetchLiveRuns, STORAGE_LAG_MS, storeRuns, streamText } from "./runs";
 import { Sequencer } from "./sequencer";
 import { Connection } from "./socket";
@@ -31,6 +35,11 @@ function recover(): void {
   useLiveStatus.setState("live", true);
 }
 
+/** Only the server knows which message comes before one that was deleted from the end of a chat. */
+function replaceHiddenPreview(message: Message): void {
+  if (hiddenFrom(myId(), message) && knownGroup(message.group)?.last_message?.id === message.id) void refresh("groups");
+}
+
 function apply(event: LiveEvent): void {
   if (event.type === "run.text") {
     streamText(event.data);
@@ -40,6 +49,7 @@ function apply(event: LiveEvent): void {
   reduceQueries(event);
   if (event.type === "run.updated") storeRuns([event.data]);
   else if (event.type === "message.created") settleUnsent([event.data]);
+  else if (event.type === "message.updated") replaceHiddenPreview(event.data);
   else if (event.type === "machine.updated") void refresh("machines");
   else if (event.type === "ready") recover();
 }

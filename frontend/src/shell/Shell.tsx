@@ -10,6 +10,7 @@ import { Chats } from "@/chats/Chats";
 import { openOutbox } from "@/composer/outbox";
 import { startLiveSync, useLiveStatus } from "@/live/start";
 import { Inbox } from "@/runs/Inbox";
+import { useSearchShortcut } from "@/search/Search";
 import { closeAllDialogs, Dialogs } from "@/ui/Dialog";
 import logo from "@/ui/logo.svg";
 import { Page } from "@/ui/Page";
@@ -49,6 +50,7 @@ export function Shell() {
     openOutbox();
     return startLiveSync();
   }, []);
+  useSearchShortcut();
   useEffect(() => (path ? closeAllDialogs : undefined), [path]);
 
   // Whatever loads before the socket's first answer has to be loaded again.

@@ -30,5 +30,5 @@ export function useReading(group: Group, messages: Message[], atEnd: boolean): M
 
   return leftOff === undefined
     ? undefined
-    : messages.find((message) => message.seq > leftOff && message.author.id !== me.id);
+    : messages.find((message) => message.seq > leftOff && message.kind !== "notice" && message.author.id !== me.id);
 }

@@ -6,6 +6,7 @@ import { useTranslation } from "react-i18next";
 import { create } from "zustand";
 import { IconButton } from "./Button";
 import { Form } from "./Form";
+import { isImeKey } from "./Option";
 
 /** Open dialogs, the front one last. They live apart from their openers, which a virtual list may unmount. */
 const useDialogs = create<{ stack: { id: number; content: ReactNode }[] }>(() => ({ stack: [] }));
@@ -37,6 +38,15 @@ function currentOpener(): HTMLElement | null {
   return menuButton ? document.getElementById(menuButton) : (document.activeElement as HTMLElement | null);
 }
 
+/** Gives the focus back to what opened a dialog, unless something else has taken it. */
+export function useReturnFocus() {
+  const [opener] = useState(currentOpener);
+  return (event: Event) => {
+    event.preventDefault();
+    if (document.activeElement === document.body) opener?.focus({ preventScroll: true });
+  };
+}
+
 interface DialogProps {
   title: string;
   description?: string;
@@ -46,7 +56,7 @@ interface DialogProps {
 
 export function Dialog({ title, description, wide, children }: DialogProps) {
   const { t } = useTranslation();
-  const [opener] = useState(currentOpener);
+  const returnFocus = useReturnFocus();
   return (
     <Radix.Root open onOpenChange={closeDialog}>
       <Radix.Portal>
@@ -59,10 +69,8 @@ export function Dialog({ title, description, wide, children }: DialogProps) {
             )}
             // A stray click must not throw away a half-filled form.
             onInteractOutside={(event) => event.preventDefault()}
-            onCloseAutoFocus={(event) => {
-              event.preventDefault();
-              if (document.activeElement === document.body) opener?.focus();
-            }}
+            onEscapeKeyDown={(event) => isImeKey(event) && event.preventDefault()}
+            onCloseAutoFocus={returnFocus}
           >
             <Radix.Title className="wrap-anywhere pr-8 font-semibold text-lg">{title}</Radix.Title>
             {description && <Radix.Description className="mt-1 text-muted text-sm">{description}</Radix.Description>}
