@@ -5,7 +5,7 @@ import { api } from "@/api/client";
 import { useMachines, useUsers } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Bot, Machine } from "@/api/types";
-import { Choice, Choices, Segments } from "@/ui/Choices";
+import { Choice, Choices, Explained, Segments } from "@/ui/Choices";
 import { Dialog, DialogForm } from "@/ui/Dialog";
 import { Input, Select, TextArea, type Values } from "@/ui/Form";
 import { Note } from "@/ui/Note";
@@ -80,6 +80,28 @@ function TriggerFields({ bot }: { bot?: Bot }) {
   );
 }
 
+const SKILL_MODES = ["prompt", "global", "off"] as const;
+
+function ToolFields({ bot }: { bot?: Bot }) {
+  const { t } = useTranslation();
+  return (
+    <>
+      <Choices whole label={t("tools.skills")}>
+        {SKILL_MODES.map((mode) => (
+          <Choice key={mode} name="skills" value={mode} defaultChecked={mode === (bot?.skills ?? "prompt")}>
+            <Explained name={t(`tools.${mode}`)} text={t(`tools.${mode}Text`)} />
+          </Choice>
+        ))}
+      </Choices>
+      <Choices whole label={t("tools.messages")}>
+        <Choice type="checkbox" name="require_mention" defaultChecked={bot?.require_mention ?? true}>
+          <Explained name={t("tools.requireMention")} text={t("tools.requireMentionText")} />
+        </Choice>
+      </Choices>
+    </>
+  );
+}
+
 function BotForm({ bot, machines }: { bot?: Bot; machines: Machine[] }) {
   const { t } = useTranslation();
   const me = useMe();
@@ -93,7 +115,8 @@ function BotForm({ bot, machines }: { bot?: Bot; machines: Machine[] }) {
 
   async function submit(values: Values, form: HTMLFormElement) {
     const trigger_list = values.trigger_scope === "list" ? new FormData(form).getAll("trigger_list") : undefined;
-    const body = { ...values, agent, max_runs: Number(values.max_runs), trigger_list };
+    const require_mention = "require_mention" in values;
+    const body = { ...values, agent, max_runs: Number(values.max_runs), trigger_list, require_mention };
     await (bot ? api.patch(`/bots/${bot.id}`, body) : api.post("/bots", body));
     await refresh("bots");
   }
@@ -130,6 +153,7 @@ function BotForm({ bot, machines }: { bot?: Bot; machines: Machine[] }) {
         />
       </div>
       <TriggerFields bot={bot} />
+      <ToolFields bot={bot} />
     </DialogForm>
   );
 }

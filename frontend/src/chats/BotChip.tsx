@@ -8,43 +8,19 @@ import { agentLabel } from "@/bots/agents";
 import { isWaiting } from "@/live/reply";
 import { useActiveRuns } from "@/live/runs";
 import { Avatar } from "@/ui/Avatar";
+import { ContextPanel, ContextRing } from "./Context";
 import { EditBotButton, useMemberName, useProblems, useSeatAgent, WorkspaceButton } from "./problems";
+import { QueueMode } from "./QueueMode";
+import { usageOf } from "./usage";
 
 const PRESENCE = { idle: "bg-good", working: "animate-pulse bg-link", offline: "bg-edge", notReady: "bg-warn" };
-
-const tokens = new Intl.NumberFormat("en", { notation: "compact" });
-
-function ContextRing({ used, size }: { used: number; size: number }) {
-  const { t } = useTranslation();
-  const percent = Math.min(100, Math.round((100 * used) / Math.max(size, 1)));
-  return (
-    <span
-      className={clsx(
-        "flex items-center gap-1 tabular-nums",
-        percent >= 90 ? "text-bad" : percent >= 70 ? "text-warn" : "text-muted",
-      )}
-    >
-      <svg
-        viewBox="0 0 16 16"
-        role="img"
-        aria-label={t("seat.context")}
-        className="size-3.5 -rotate-90"
-        fill="none"
-        strokeWidth="3"
-      >
-        <circle cx="8" cy="8" r="6" className="stroke-line" />
-        <circle cx="8" cy="8" r="6" stroke="currentColor" pathLength="100" strokeDasharray={`${percent} 100`} />
-      </svg>
-      {percent}%
-    </span>
-  );
-}
 
 function SeatDetails({ seat }: { seat: Seat }) {
   const { t } = useTranslation();
   const me = useMe();
   const { machine, agent } = useSeatAgent(seat);
-  const { workspace, context } = seat;
+  const { workspace } = seat;
+  const usage = usageOf(seat.context);
   const facts = [
     [t("seat.owner"), useMemberName(seat.group, seat.owner)],
     [t("bot.agent"), agent ? agentLabel(agent) : seat.agent],
@@ -53,7 +29,6 @@ function SeatDetails({ seat }: { seat: Seat }) {
     [t("workspace.url"), workspace.url],
     [t("workspace.title"), workspace.path],
     [t("seat.branch"), workspace.branch],
-    [t("seat.context"), context && `${tokens.format(context.used)} / ${tokens.format(context.size)}`],
   ];
   return (
     <>
@@ -61,7 +36,9 @@ function SeatDetails({ seat }: { seat: Seat }) {
         <Avatar kind="bot" name={seat.name} emoji={seat.avatar} />
         {seat.name}
       </p>
-      <dl className="mt-3 grid grid-cols-[auto_1fr] gap-x-4 gap-y-1.5 text-sm">
+      {usage && <ContextPanel seat={seat} usage={usage} />}
+      <QueueMode seat={seat} />
+      <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-1.5 text-sm">
         {facts
           .filter(([, value]) => value)
           .map(([label, value]) => (
@@ -72,7 +49,7 @@ function SeatDetails({ seat }: { seat: Seat }) {
           ))}
       </dl>
       {seat.owner === me.id && (
-        <div className="mt-4 flex flex-wrap gap-2">
+        <div className="flex flex-wrap gap-2">
           <WorkspaceButton seat={seat} />
           <EditBotButton seat={seat} />
         </div>
@@ -88,6 +65,7 @@ export function BotChip({ seat }: { seat: Seat }) {
   const working = useActiveRuns((runs) =>
     runs.some((run) => run.group === seat.group && run.bot === seat.bot && !isWaiting(run)),
   );
+  const usage = usageOf(seat.context);
   const presence = working ? "working" : machine?.online === false ? "offline" : troubled ? "notReady" : "idle";
   return (
     <Popover.Root>
@@ -104,7 +82,7 @@ export function BotChip({ seat }: { seat: Seat }) {
             <span className="max-w-28 truncate">{seat.workspace.branch}</span>
           </span>
         )}
-        {seat.context && <ContextRing {...seat.context} />}
+        {usage && <ContextRing usage={usage} />}
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Content
@@ -112,7 +90,7 @@ export function BotChip({ seat }: { seat: Seat }) {
           align="start"
           sideOffset={6}
           collisionPadding={8}
-          className="popup z-30 w-80 p-4"
+          className="popup z-30 flex max-h-(--radix-popover-content-available-height) w-96 max-w-[calc(100vw-1rem)] flex-col gap-4 overflow-y-auto p-4"
         >
           <SeatDetails seat={seat} />
         </Popover.Content>

@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import { Bot, LogOut, Shield, UserMinus, UserPlus } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { navigate } from "wouter/use-browser-location";
@@ -5,12 +6,13 @@ import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
 import { useGroups, useMembers, useSeats } from "@/api/queries";
 import { useMe } from "@/api/session";
-import type { Group, Member } from "@/api/types";
+import type { Group, Member, Parameters } from "@/api/types";
+import { LANGUAGES } from "@/entry/Entry";
 import { useAction } from "@/ui/Action";
 import { Avatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
 import { confirm, Dialog, openDialog } from "@/ui/Dialog";
-import { Form, Input, type Values } from "@/ui/Form";
+import { Form, Input, Select, type Values } from "@/ui/Form";
 import { Menu, MenuItem } from "@/ui/Menu";
 import { Tag } from "@/ui/Note";
 import { Row, Rows } from "@/ui/Page";
@@ -67,6 +69,45 @@ function MemberRow({ group, member }: { group: Group; member: Member }) {
   );
 }
 
+function BotRules({ group }: { group: Group }) {
+  const { t } = useTranslation();
+  const parameters = useQuery({
+    queryKey: ["parameters", "values"],
+    queryFn: () => api.get<Parameters>("/parameters"),
+  });
+  const save = ({ language, max_handoff_depth: depth }: Values) =>
+    api
+      .patch(`/groups/${group.id}`, { language, max_handoff_depth: depth ? Number(depth) : null })
+      .then(() => toast(t("common.saved")));
+  return (
+    <Form look="plain" action={t("common.save")} submit={save}>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Select
+          name="language"
+          label={t("rules.language")}
+          hint={t("rules.languageHint")}
+          defaultValue={group.language}
+        >
+          {Object.entries(LANGUAGES).map(([code, name]) => (
+            <option key={code} value={code}>
+              {name}
+            </option>
+          ))}
+        </Select>
+        <Input
+          name="max_handoff_depth"
+          type="number"
+          min={0}
+          label={t("rules.depth")}
+          hint={t("rules.depthHint")}
+          placeholder={parameters.data && t("rules.depthDefault", { n: parameters.data.max_handoff_depth })}
+          defaultValue={group.max_handoff_depth ?? ""}
+        />
+      </div>
+    </Form>
+  );
+}
+
 export function GroupSettings({ id }: { id: string }) {
   const { t } = useTranslation();
   const me = useMe();
@@ -110,6 +151,7 @@ export function GroupSettings({ id }: { id: string }) {
           </Loaded>
         </Scroller>
       </section>
+      {group.is_admin && <BotRules group={group} />}
       <Button
         icon={LogOut}
         className="self-start text-bad!"

@@ -4,6 +4,9 @@ const NEAR_END_PX = 24;
 const GESTURE_MS = 500;
 const SETTLE_MS = 200;
 
+/** For something about to grow that the reader wants to read from where they are. */
+export const stopFollowing = (inside: Element) => inside.dispatchEvent(new Event("unfollow", { bubbles: true }));
+
 /**
  * Keeps a scrolling box at its end as its content grows, for as long as the reader leaves it there.
  * It is not `possible` while the box's end is not the content's, because more has yet to be loaded.
@@ -66,6 +69,7 @@ export function useFollow(initially: boolean, possible = true) {
     };
     box.addEventListener("scroll", onScroll, options);
     box.addEventListener("wheel", (event) => event.deltaY < 0 && onGesture(), options);
+    box.addEventListener("unfollow", () => follow(false), options);
     box.addEventListener("touchmove", onGesture, options);
     box.addEventListener("keydown", onGesture, options);
     box.addEventListener("pointerdown", onPointer, options);

@@ -4,6 +4,7 @@ import { knownGroup } from "@/api/queries";
 import { myId } from "@/api/session";
 import type { Message } from "@/api/types";
 import { retryUnsent, settleUnsent } from "@/composer/outbox";
+import { hear } from "@/runs/silence";
 import type { LiveEvent } from "./events";
 import { record } from "./journal";
 import { hiddenFrom } from "./reducers";
@@ -41,6 +42,7 @@ function replaceHiddenPreview(message: Message): void {
 }
 
 function apply(event: LiveEvent): void {
+  hear(event);
   if (event.type === "run.text") {
     streamText(event.data);
     return;

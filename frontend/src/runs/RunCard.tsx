@@ -1,42 +1,27 @@
 import clsx from "clsx";
-import { CircleStop, PanelRight, RotateCw } from "lucide-react";
+import { CircleStop, CornerDownRight, PanelRight, Shrink } from "lucide-react";
 import { useDeferredValue } from "react";
 import { useTranslation } from "react-i18next";
 import { api } from "@/api/client";
 import { useSeats } from "@/api/queries";
-import { useMe } from "@/api/session";
-import type { Run, Seat } from "@/api/types";
-import { SetUpButton } from "@/bots/Credentials";
-import { EditBotButton, useProblems, useSeatAgent, WorkspaceButton } from "@/chats/problems";
-import { jumpToCard, showProcess, useView } from "@/chats/view";
-import { isActive } from "@/live/reply";
+import type { Run } from "@/api/types";
+import { showProcess, useView } from "@/chats/view";
+import { isActive, isWaiting } from "@/live/reply";
 import { loadRun, useRun } from "@/live/runs";
 import { Markdown } from "@/markdown/Markdown";
+import { Folded } from "@/messages/Folded";
 import { ActionButton } from "@/ui/Action";
 import { Button } from "@/ui/Button";
-import { Note } from "@/ui/Note";
+import { Note, Tag } from "@/ui/Note";
+import { AppendButton, InterruptButton } from "./Append";
 import { PendingApprovals } from "./Approvals";
+import { Origins } from "./Origins";
 import { Plan } from "./Plan";
+import { Fix, Retry } from "./Remedies";
 import { useStepLook } from "./Step";
-import { Elapsed, RunState } from "./status";
-
-/** Reasons whose cure is not a problem that the seat shows: its agent counts as signed in, its workspace as ready. */
-const KEY_REASONS = ["agent_auth", "agent_error", "stalled"];
-const SETTINGS_REASONS = ["model_unknown", "owner_only", "not_on_list"];
+import { Elapsed, RunState, Silence } from "./status";
 
 export const useSeatOf = (run: Run) => useSeats(run.group).data?.find(({ bot }) => bot === run.bot);
-
-function Fix({ run, seat }: { run: Run; seat: Seat }) {
-  const me = useMe();
-  const { machine, agent } = useSeatAgent(seat);
-  const fix = useProblems(seat).find((problem) => problem.tone !== "busy" && problem.fix)?.fix;
-  const reason = run.reason ?? "";
-  if (fix) return fix;
-  if (SETTINGS_REASONS.includes(reason)) return <EditBotButton seat={seat} />;
-  if (reason === "workspace_missing" && seat.owner === me.id) return <WorkspaceButton seat={seat} />;
-  if (!KEY_REASONS.includes(reason) || !me.is_admin || !machine || !agent?.providers.length) return null;
-  return <SetUpButton machine={machine} agent={agent} />;
-}
 
 export function StopButton({ run }: { run: Run }) {
   const { t } = useTranslation();
@@ -44,22 +29,6 @@ export function StopButton({ run }: { run: Run }) {
   return (
     <ActionButton small look="ghost" icon={CircleStop} act={() => loadRun(() => api.post<Run>(`/runs/${run.id}/stop`))}>
       {t("run.stop")}
-    </ActionButton>
-  );
-}
-
-function RetryButton({ run }: { run: Run }) {
-  const { t } = useTranslation();
-  const me = useMe();
-  if (run.retried_as) return <span className="px-2 text-muted">{t("run.retried")}</span>;
-  if (me.id !== run.requester && me.id !== run.owner) return null;
-  return (
-    <ActionButton
-      small
-      icon={RotateCw}
-      act={() => loadRun(() => api.post<Run>(`/runs/${run.id}/retry`)).then(jumpToCard)}
-    >
-      {t("run.retry")}
     </ActionButton>
   );
 }
@@ -85,7 +54,7 @@ export function RunBody({ run }: { run: Run }) {
   const remedies = (
     <>
       {troubled && seat && !run.retried_as && <Fix run={run} seat={seat} />}
-      {seat && <RetryButton run={run} />}
+      {seat && run.reason !== "appended" && <Retry run={run} />}
     </>
   );
   return (
@@ -94,9 +63,13 @@ export function RunBody({ run }: { run: Run }) {
         <p className="text-muted text-sm">{t(`run.waitingFor.${run.waiting_for}`, "")}</p>
       )}
       {reply.trim() ? (
-        <Markdown text={reply} />
+        <Folded id={run.card} streaming={isActive(run)}>
+          <Markdown text={reply} />
+        </Folded>
       ) : (
-        run.state === "completed" && !run.reply.trim() && <p className="text-muted">{t("run.emptyReply")}</p>
+        run.state === "completed" &&
+        !run.reply.trim() &&
+        run.command !== "compact" && <p className="text-muted">{t("run.emptyReply")}</p>
       )}
       {run.notices.map(({ code, text }) => (
         <Note key={code + text} tone="quiet">
@@ -121,6 +94,13 @@ export function RunCard({ id }: { id: string }) {
     return (
       <p className="mt-1 animate-pulse rounded-xl border px-3.5 py-2.5 text-muted text-sm">{t("common.loading")}</p>
     );
+  if (run.reason === "appended")
+    return (
+      <p data-state={run.state} className="flex items-center gap-1.5 text-muted text-sm">
+        <CornerDownRight className="size-3.5" />
+        {run.reason_text}
+      </p>
+    );
   return (
     <div
       data-state={run.state}
@@ -132,7 +112,15 @@ export function RunCard({ id }: { id: string }) {
       <div className="-mr-2 -mb-0.5 flex min-h-7 flex-wrap items-center gap-x-2.5 text-sm">
         <RunState run={run} />
         <Elapsed run={run} />
-        <div className="ml-auto flex">
+        {run.command === "compact" && run.state !== "running" && (
+          <Tag>
+            <Shrink />
+            {t("context.compact")}
+          </Tag>
+        )}
+        {run.state === "running" && <Silence run={run} />}
+        <div className="ml-auto flex flex-wrap justify-end">
+          {isWaiting(run) ? <AppendButton run={run} /> : <InterruptButton run={run} />}
           <StopButton run={run} />
           {run.started_at && (
             <Button
@@ -150,6 +138,7 @@ export function RunCard({ id }: { id: string }) {
       {isActive(run) && <Plan plan={run.plan} />}
       {run.state === "running" && run.step && <CurrentStep step={run.step} />}
       <RunBody run={run} />
+      <Origins run={run} />
     </div>
   );
 }

@@ -7,15 +7,18 @@ import {
   CircleStop,
   CircleX,
   Clock,
+  Hourglass,
   LoaderCircle,
   type LucideIcon,
   ShieldAlert,
 } from "lucide-react";
+import { useTranslation } from "react-i18next";
 import { useMe } from "@/api/session";
 import type { Run } from "@/api/types";
 import { duration, useNow } from "@/lib/time";
 import { isActive } from "@/live/reply";
 import { useActiveRuns } from "@/live/runs";
+import { silence } from "./silence";
 
 const LOOKS: Record<Run["state"], [LucideIcon, string]> = {
   queued: [Clock, "text-muted"],
@@ -30,6 +33,8 @@ const LOOKS: Record<Run["state"], [LucideIcon, string]> = {
   refused: [Ban, "text-warn"],
 };
 
+export const mayDirect = (run: Run, user: string) => user === run.requester || user === run.owner;
+
 export const awaits = (run: Run, user: string) =>
   run.state === "waiting_approval" && run.owner === user && !run.stopping;
 
@@ -40,6 +45,7 @@ export function useRunsAwaitingMe(): Run[] {
 
 export function stateLabel(run: Run): string {
   if (run.stopping && isActive(run)) return i18next.t("run.stopping");
+  if (run.state === "running" && run.command === "compact") return i18next.t("context.compacting");
   if (run.state === "queued" && run.position) return i18next.t("run.position", { n: run.position });
   return i18next.t(`run.state.${run.state}`, run.state);
 }
@@ -59,4 +65,16 @@ export function Elapsed({ run }: { run: Run }) {
   if (!run.started_at) return null;
   const end = run.ended_at ? Date.parse(run.ended_at) : now;
   return <span className="shrink-0 text-muted tabular-nums">{duration(end - Date.parse(run.started_at))}</span>;
+}
+
+export function Silence({ run }: { run: Run }) {
+  const { t } = useTranslation();
+  const ms = silence(run, useNow(true));
+  if (!ms) return null;
+  return (
+    <span className="flex shrink-0 items-center gap-1 text-warn tabular-nums">
+      <Hourglass className="size-3.5" />
+      {t("direct.silent", { time: duration(ms) })}
+    </span>
+  );
 }

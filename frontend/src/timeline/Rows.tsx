@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { CircleAlert, Clock, Info, SquareSlash } from "lucide-react";
+import { CircleAlert, Clock } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { useSeats } from "@/api/queries";
@@ -8,17 +8,20 @@ import type { Author, Message } from "@/api/types";
 import { resend, takeBack, type Unsent, withdraw } from "@/composer/outbox";
 import { clockTime, dayName, fullTime, sameDay } from "@/lib/time";
 import { Markdown } from "@/markdown/Markdown";
-import { RunCard } from "@/runs/RunCard";
+import { Actions } from "@/messages/Actions";
+import { Body } from "@/messages/Body";
+import { isQuiet, QuietLine } from "@/messages/QuietLine";
 import { Avatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
-import { CopyButton } from "@/ui/CopyButton";
 import { Tag } from "@/ui/Note";
 
 const JOINS_WITHIN_MS = 5 * 60_000;
 
+const ROW = "relative flex gap-2.5 px-3 py-1 md:gap-3 md:px-5";
+
 /** Whether a text goes under the name on the one before it. */
 function follows(previous: Message | undefined, author: string | undefined, at: number): boolean {
-  if (previous?.kind !== "text" || previous.author.id !== author) return false;
+  if (previous?.kind !== "text" || previous.author.id !== author || previous.recalled) return false;
   return at - Date.parse(previous.created_at) < JOINS_WITHIN_MS && sameDay(at, previous.created_at);
 }
 
@@ -27,23 +30,13 @@ interface FrameProps {
   author: Author;
   at: string | number;
   joined: boolean;
-  className?: string;
   children: ReactNode;
 }
 
-function Frame({ group, author, at, joined, className, children }: FrameProps) {
+function Frame({ group, author, at, joined, children }: FrameProps) {
   const emoji = useSeats(group).data?.find(({ bot }) => bot === author.id)?.avatar;
   return (
-    <article
-      aria-label={author.name}
-      // A touch screen has no hover, so there a tap brings up the actions.
-      tabIndex={-1}
-      className={clsx(
-        "group relative flex gap-2.5 px-3 py-1 outline-none transition-colors hover:bg-side/70 md:gap-3 md:px-5",
-        !joined && "mt-2",
-        className,
-      )}
-    >
+    <>
       <div className="w-9 shrink-0">{!joined && <Avatar name={author.name} kind={author.kind} emoji={emoji} />}</div>
       <div className="min-w-0 max-w-4xl flex-1">
         {!joined && (
@@ -57,7 +50,7 @@ function Frame({ group, author, at, joined, className, children }: FrameProps) {
         )}
         {children}
       </div>
-    </article>
+    </>
   );
 }
 
@@ -77,21 +70,6 @@ function Divider({ unread, children }: { unread?: boolean; children: string }) {
   );
 }
 
-function QuietLine({ message }: { message: Message }) {
-  const command = message.kind === "command";
-  const Icon = command ? SquareSlash : Info;
-  return (
-    <p className="flex gap-2.5 px-3 py-1.5 text-muted text-sm md:gap-3 md:px-5">
-      <Icon className="mx-2.5 mt-0.5" />
-      <span className="wrap-anywhere min-w-0 whitespace-pre-wrap">
-        {command && <span className="mr-2 font-medium">{message.author.name}</span>}
-        <span className={clsx(command && "code")}>{message.text}</span>
-        <time className="ml-2 text-xs">{clockTime(message.created_at)}</time>
-      </span>
-    </p>
-  );
-}
-
 interface MessageRowProps {
   message: Message;
   previous?: Message;
@@ -101,24 +79,32 @@ interface MessageRowProps {
 
 export const MessageRow = memo(function MessageRow({ message, previous, firstUnread, marked }: MessageRowProps) {
   const { t } = useTranslation();
-  const { group, author, kind, text, created_at: at } = message;
+  const me = useMe();
+  const { group, author, kind, mentions, created_at: at } = message;
+  const quiet = isQuiet(message);
+  const forMe = author.id !== me.id && mentions.includes(me.id);
   const joined = kind === "text" && !firstUnread && follows(previous, author.id, Date.parse(at));
   return (
     <div className="flow-root">
       {!(previous && sameDay(previous.created_at, at)) && <Divider>{dayName(at)}</Divider>}
       {firstUnread && <Divider unread>{t("timeline.unread")}</Divider>}
-      {kind === "command" || kind === "notice" ? (
-        <QuietLine message={message} />
-      ) : (
-        <Frame group={group} author={author} at={at} joined={joined} className={clsx(marked && "bg-tint!")}>
-          {message.run ? <RunCard id={message.run} /> : <Markdown text={text} />}
-          {text && (
-            <div className="absolute -top-2 right-3 flex rounded-lg border bg-raised p-0.5 opacity-0 shadow-xs focus-within:opacity-100 group-hover:opacity-100 pointer-coarse:group-focus-within:opacity-100 md:right-5">
-              <CopyButton text={text} label={t("timeline.copy")} />
-            </div>
-          )}
-        </Frame>
-      )}
+      <Actions
+        message={message}
+        className={clsx(
+          ROW,
+          !(joined || quiet) && "mt-2",
+          forMe && "bg-warn-tint/60 shadow-[inset_3px_0_var(--color-warn)] hover:bg-warn-tint",
+          marked && "bg-tint!",
+        )}
+      >
+        {quiet ? (
+          <QuietLine message={message} />
+        ) : (
+          <Frame group={group} author={author} at={at} joined={joined}>
+            <Body message={message} />
+          </Frame>
+        )}
+      </Actions>
     </div>
   );
 });
@@ -137,7 +123,7 @@ export function UnsentRow({ item, previous, held }: UnsentRowProps) {
   const failed = item.state !== "sending";
 
   return (
-    <div className="flow-root">
+    <article aria-label={me.username} className={clsx(ROW, !joined && "pt-3")}>
       <Frame group={item.group} author={{ id: me.id, name: me.username, kind: "user" }} at={item.at} joined={joined}>
         <div className="text-muted">
           <Markdown text={item.text} />
@@ -173,6 +159,6 @@ export function UnsentRow({ item, previous, held }: UnsentRowProps) {
           <Clock role="img" aria-label={t("outbox.sending")} className="absolute right-1 bottom-2 size-3 text-muted" />
         )}
       </Frame>
-    </div>
+    </article>
   );
 }

@@ -2,9 +2,10 @@ import { useMutation } from "@tanstack/react-query";
 import { Button, type ButtonProps } from "./Button";
 import { toast } from "./Toasts";
 
-/** A call made outside a form. Its failure shows as a toast. */
-export function useAction() {
+/** A call made outside a form. Its failure shows as a toast. Calls with the same `queue` go one by one. */
+export function useAction(queue?: string) {
   return useMutation({
+    scope: queue ? { id: queue } : undefined,
     mutationFn: (act: () => Promise<unknown>) => act(),
     onError: (error) => toast(error.sentence, "bad"),
   });

@@ -59,3 +59,12 @@ export function Choice({ children, ...props }: ComponentProps<"input">) {
     </label>
   );
 }
+
+/** The name of a choice, over a line that says what it does. */
+export function Explained({ name, text }: { name: string; text: string }) {
+  return (
+    <span className="text-sm">
+      {name} <span className="block text-muted text-xs">{text}</span>
+    </span>
+  );
+}

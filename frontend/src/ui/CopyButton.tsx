@@ -1,11 +1,12 @@
+import i18next from "i18next";
 import { Check, Copy } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { IconButton } from "./Button";
+import { type ButtonProps, IconButton } from "./Button";
 import { toast } from "./Toasts";
 
 /** navigator.clipboard exists only in a secure context, which a plain-HTTP LAN address is not. */
-function copy(text: string, button: HTMLElement): boolean {
+export function copy(text: string, button: HTMLElement): boolean {
   const field = Object.assign(document.createElement("textarea"), {
     value: text,
     readOnly: true,
@@ -18,10 +19,11 @@ function copy(text: string, button: HTMLElement): boolean {
   const copied = document.execCommand("copy");
   button.focus({ preventScroll: true });
   field.remove();
+  if (!copied) toast(i18next.t("error.copy"), "bad");
   return copied;
 }
 
-export function CopyButton({ text, label }: { text: string; label: string }) {
+export function CopyButton({ text, label, ...props }: ButtonProps & { text: string; label: string }) {
   const { t } = useTranslation();
   const [copied, setCopied] = useState(false);
   useEffect(() => {
@@ -31,10 +33,11 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
   }, [copied]);
   return (
     <IconButton
+      {...props}
       small
       icon={copied ? Check : Copy}
       label={copied ? t("common.copied") : label}
-      onClick={({ currentTarget }) => (copy(text, currentTarget) ? setCopied(true) : toast(t("error.copy"), "bad"))}
+      onClick={({ currentTarget }) => setCopied(copy(text, currentTarget))}
     />
   );
 }

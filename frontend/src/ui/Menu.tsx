@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { Ellipsis, type LucideIcon } from "lucide-react";
-import { DropdownMenu } from "radix-ui";
+import { type ContextMenu, DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { IconButton } from "./Button";
 
@@ -20,15 +20,16 @@ export function Menu({ label, icon = Ellipsis, children }: { label: string; icon
 }
 
 interface ItemProps {
+  as?: typeof ContextMenu.Item;
   icon: LucideIcon;
   danger?: boolean;
   onSelect: () => void;
   children: ReactNode;
 }
 
-export function MenuItem({ icon: Icon, danger, onSelect, children }: ItemProps) {
+export function MenuItem({ as: Item = DropdownMenu.Item, icon: Icon, danger, onSelect, children }: ItemProps) {
   return (
-    <DropdownMenu.Item
+    <Item
       onSelect={onSelect}
       className={clsx(
         "flex h-9 cursor-pointer items-center gap-2.5 rounded-lg px-2.5 outline-none data-highlighted:bg-tint",
@@ -37,6 +38,6 @@ export function MenuItem({ icon: Icon, danger, onSelect, children }: ItemProps) 
     >
       <Icon className={clsx(!danger && "text-muted")} />
       {children}
-    </DropdownMenu.Item>
+    </Item>
   );
 }

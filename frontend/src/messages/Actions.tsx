@@ -1,0 +1,200 @@
+import clsx from "clsx";
+import { Copy, Ellipsis, Link, Reply, SmilePlus, Trash2, Undo2 } from "lucide-react";
+import { ContextMenu, Toolbar } from "radix-ui";
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useRef, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { api } from "@/api/client";
+import { useMe } from "@/api/session";
+import type { Message } from "@/api/types";
+import { quoteInComposer } from "@/composer/intents";
+import { messageLink } from "@/timeline/jump";
+import { IconButton } from "@/ui/Button";
+import { CopyButton, copy } from "@/ui/CopyButton";
+import { confirm } from "@/ui/Dialog";
+import { MenuItem } from "@/ui/Menu";
+import { toast } from "@/ui/Toasts";
+import { useToggleReaction } from "./Reactions";
+import { hasReacted, isMine, mayQuote, mayReact, mayRecall, REACTIONS } from "./rules";
+
+interface ItemsProps {
+  message: Message;
+  /** Gives the focus back to the message, so that a dialog returns it there too. */
+  leave: () => HTMLElement;
+}
+
+function ReactionItems({ message, toggle }: { message: Message; toggle: (emoji: string) => void }) {
+  const { t } = useTranslation();
+  const me = useMe();
+
+  // They stand in a row, but a menu knows only up and down.
+  function step({ key, target }: KeyboardEvent) {
+    const { previousElementSibling: left, nextElementSibling: right } = target as HTMLElement;
+    ((key === "ArrowLeft" ? left : key === "ArrowRight" ? right : null) as HTMLElement | null)?.focus();
+  }
+
+  return (
+    <ContextMenu.Group aria-label={t("message.react")} onKeyDown={step} className="flex gap-0.5">
+      {REACTIONS.map((emoji) => (
+        <ContextMenu.CheckboxItem
+          key={emoji}
+          checked={hasReacted(message, emoji, me.id)}
+          onSelect={() => toggle(emoji)}
+          className="grid size-9 cursor-pointer place-items-center rounded-lg border border-transparent text-xl outline-none aria-checked:border-link data-highlighted:bg-tint"
+        >
+          {emoji}
+        </ContextMenu.CheckboxItem>
+      ))}
+    </ContextMenu.Group>
+  );
+}
+
+function Items({ message, leave }: ItemsProps) {
+  const { t } = useTranslation();
+  const me = useMe();
+  const { id, group, text } = message;
+  const copyOut = (words: string) => () => copy(words, leave()) && toast(t("common.copied"));
+  const ask = (verb: "recall" | "delete", act: () => Promise<unknown>) => () => {
+    leave();
+    confirm(t(`message.${verb}Title`), t(`message.${verb}Text`), t(`message.${verb}`), act);
+  };
+  const items = [
+    { show: mayQuote(message), label: t("message.quote"), icon: Reply, act: () => quoteInComposer(group, message) },
+    { show: text, label: t("message.copy"), icon: Copy, act: copyOut(text) },
+    { show: true, label: t("message.copyLink"), icon: Link, act: copyOut(messageLink(group, id)) },
+    {
+      show: mayRecall(message, me.id, Date.now()),
+      label: t("message.recall"),
+      icon: Undo2,
+      act: ask("recall", () => api.post(`/messages/${id}/recall`)),
+    },
+    {
+      show: isMine(message, me.id),
+      label: t("message.delete"),
+      icon: Trash2,
+      act: ask("delete", () => api.delete(`/messages/${id}`)),
+      danger: true,
+    },
+  ];
+  return items
+    .filter(({ show }) => show)
+    .map(({ label, icon, act, danger }) => (
+      <MenuItem key={label} as={ContextMenu.Item} icon={icon} danger={danger} onSelect={act}>
+        {label}
+      </MenuItem>
+    ));
+}
+
+function openMenuAt(element: Element): void {
+  const { left: clientX, bottom: clientY } = element.getBoundingClientRect();
+  element.dispatchEvent(new window.MouseEvent("contextmenu", { bubbles: true, cancelable: true, clientX, clientY }));
+}
+
+/** A right-click on a link, a picture or selected words is meant for the browser's own menu. */
+function leaveToBrowser(event: MouseEvent): void {
+  const target = event.target as Element;
+  const selection = getSelection();
+  // A Mac selects the word under a right-click, so one word is not a selection.
+  const selected = /\S\s+\S|.{12}/.test(String(selection)) && selection?.containsNode(target, true);
+  if (event.button === 2 && (selected || target.closest("a, img"))) event.stopPropagation();
+}
+
+/** A message's row, with its action bar and its menu. */
+export function Actions({
+  message,
+  className,
+  children,
+}: {
+  message: Message;
+  className: string;
+  children: ReactNode;
+}) {
+  const { t } = useTranslation();
+  const row = useRef<HTMLElement>(null);
+  const opener = useRef<HTMLElement>(null);
+  const [onlyReactions, setOnlyReactions] = useState(false);
+  const toggle = useToggleReaction(message);
+
+  function onOpenChange(open: boolean) {
+    if (!open) return setOnlyReactions(false);
+    opener.current = row.current?.contains(document.activeElement) ? (document.activeElement as HTMLElement) : null;
+  }
+
+  function leave(): HTMLElement {
+    const element = opener.current ?? (row.current as HTMLElement);
+    element.focus({ preventScroll: true });
+    return element;
+  }
+
+  // Only some systems turn these keys into a right-click.
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "F10" || !event.shiftKey) return;
+    event.preventDefault();
+    openMenuAt(event.target === row.current ? (row.current.lastElementChild as Element) : (event.target as Element));
+  }
+
+  function pickReaction({ currentTarget }: MouseEvent) {
+    setOnlyReactions(true);
+    openMenuAt(currentTarget);
+  }
+
+  return (
+    <ContextMenu.Root modal={false} onOpenChange={onOpenChange}>
+      <ContextMenu.Trigger asChild onContextMenuCapture={leaveToBrowser} onKeyDown={onKeyDown}>
+        <article
+          ref={row}
+          aria-label={message.kind === "notice" ? t("message.notice") : message.author.name}
+          // A touch screen has no hover, so there a tap brings up the actions.
+          tabIndex={-1}
+          className={clsx(
+            "group outline-none transition-colors pointer-coarse:select-none hover:bg-side/70 data-[state=open]:bg-side",
+            className,
+          )}
+        >
+          {children}
+          <Toolbar.Root
+            aria-label={t("message.actions")}
+            className={clsx(
+              "absolute -top-3 right-3 z-10 flex rounded-lg border bg-raised p-0.5 opacity-0 shadow-xs md:right-5",
+              "focus-within:opacity-100 group-hover:opacity-100 group-data-[state=open]:opacity-100",
+              "pointer-coarse:pointer-events-none pointer-coarse:group-focus-within:pointer-events-auto pointer-coarse:group-focus-within:opacity-100",
+            )}
+          >
+            {mayReact(message) && (
+              <Toolbar.Button asChild aria-haspopup="menu" onClick={pickReaction}>
+                <IconButton small icon={SmilePlus} label={t("message.addReaction")} />
+              </Toolbar.Button>
+            )}
+            {mayQuote(message) && (
+              <Toolbar.Button asChild onClick={() => quoteInComposer(message.group, message)}>
+                <IconButton small icon={Reply} label={t("message.quote")} />
+              </Toolbar.Button>
+            )}
+            {message.text && (
+              <Toolbar.Button asChild>
+                <CopyButton text={message.text} label={t("timeline.copy")} />
+              </Toolbar.Button>
+            )}
+            <Toolbar.Button asChild aria-haspopup="menu" onClick={({ currentTarget }) => openMenuAt(currentTarget)}>
+              <IconButton small icon={Ellipsis} label={t("message.more")} />
+            </Toolbar.Button>
+          </Toolbar.Root>
+        </article>
+      </ContextMenu.Trigger>
+      <ContextMenu.Portal>
+        <ContextMenu.Content
+          aria-label={t("message.actions")}
+          collisionPadding={8}
+          onCloseAutoFocus={(event) => {
+            event.preventDefault();
+            if (document.activeElement === document.body && row.current) leave();
+          }}
+          className="popup min-w-44 p-1"
+        >
+          {mayReact(message) && <ReactionItems message={message} toggle={toggle} />}
+          {mayReact(message) && !onlyReactions && <ContextMenu.Separator className="my-1 border-t" />}
+          {!onlyReactions && <Items message={message} leave={leave} />}
+        </ContextMenu.Content>
+      </ContextMenu.Portal>
+    </ContextMenu.Root>
+  );
+}

@@ -1,0 +1,49 @@
+import { Info, SquareSlash, Undo2 } from "lucide-react";
+import { useTranslation } from "react-i18next";
+import { useMe } from "@/api/session";
+import type { Message } from "@/api/types";
+import { clockTime, fullTime } from "@/lib/time";
+import { Extras } from "./Body";
+import { splitNotice } from "./rules";
+
+export const isQuiet = ({ kind, recalled }: Message) => recalled || kind === "command" || kind === "notice";
+
+/** A command, its answer, or what is left of a recalled message. */
+export function QuietLine({ message }: { message: Message }) {
+  const { t } = useTranslation();
+  const me = useMe();
+  const { kind, author, text, recalled, created_at: at } = message;
+  const Icon = recalled ? Undo2 : kind === "command" ? SquareSlash : Info;
+  const notice = kind === "notice" ? splitNotice(text) : undefined;
+  return (
+    <>
+      <Icon className="mx-2.5 mt-1 text-muted" />
+      <div className="wrap-anywhere min-w-0 max-w-4xl flex-1 py-0.5 text-muted text-sm">
+        <p className="whitespace-pre-wrap">
+          {recalled
+            ? t(author.id === me.id ? "message.youRecalled" : "message.recalledBy", { name: author.name })
+            : (notice?.prose ?? (
+                <>
+                  <span className="mr-2 font-medium">{author.name}</span>
+                  <span className="code">{text}</span>
+                </>
+              ))}
+          <time title={fullTime(at)} className="ml-2 whitespace-nowrap text-xs">
+            {clockTime(at)}
+          </time>
+        </p>
+        {!!notice?.commands.length && (
+          <dl className="mt-1.5 grid w-fit gap-x-5 rounded-lg border px-3 py-2 @xl:grid-cols-[auto_1fr] @xl:gap-y-1">
+            {notice.commands.map(({ usage, meaning }) => (
+              <div key={usage} className="@xl:contents not-first:mt-1.5">
+                <dt className="code text-ink">{usage}</dt>
+                <dd>{meaning}</dd>
+              </div>
+            ))}
+          </dl>
+        )}
+        <Extras message={message} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,80 @@
+import { ArrowRight, Ban, Clock, CornerDownRight, type LucideIcon, MessagesSquare, OctagonX } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { api } from "@/api/client";
+import type { Run } from "@/api/types";
+import { jumpToCard } from "@/chats/view";
+import { loadRun, useActiveRuns } from "@/live/runs";
+import { ActionButton, useAction } from "@/ui/Action";
+import { openDialog } from "@/ui/Dialog";
+import { BackgroundDialog, olderCount } from "./Background";
+
+function Fact({ icon: Icon, onClick, children }: { icon: LucideIcon; onClick?: () => void; children: ReactNode }) {
+  const Tag = onClick ? "button" : "span";
+  return (
+    <Tag
+      type={onClick && "button"}
+      onClick={onClick}
+      className="flex min-h-6 items-center gap-1.5 rounded text-left text-muted text-xs underline-offset-2 enabled:hover:text-link enabled:hover:underline"
+    >
+      <Icon className="size-3.5" />
+      <span className="wrap-anywhere">{children}</span>
+    </Tag>
+  );
+}
+
+/** Jumps to a run's card, which may be outside the loaded history. */
+export function RunLink({ run, icon, children }: { run: string | null; icon: LucideIcon; children: ReactNode }) {
+  const { mutate } = useAction();
+  const jump = () => mutate(() => loadRun(() => api.get<Run>(`/runs/${run}`)).then(jumpToCard));
+  return (
+    <Fact icon={icon} onClick={run ? jump : undefined}>
+      {children}
+    </Fact>
+  );
+}
+
+function StopChainButton({ run }: { run: Run }) {
+  const { t } = useTranslation();
+  const going = useActiveRuns((runs) => runs.some(({ chain, stopping }) => chain === run.chain && !stopping));
+  if (!going) return null;
+  const stop = () => loadRun(() => api.post<Run>(`/runs/${run.id}/stop-chain`));
+  return (
+    <ActionButton small look="ghost" icon={OctagonX} act={stop} className="-my-0.5 -mr-2 ml-auto">
+      {t("chain.stop")}
+    </ActionButton>
+  );
+}
+
+const HANDOFF_ICONS = { pending: Clock, started: ArrowRight, dropped: Ban };
+
+/** What went along with a run's request, and the run's place in its chain of handoffs. */
+export function Origins({ run }: { run: Run }) {
+  const { t } = useTranslation();
+  const { background, hop, handoffs } = run;
+  const count = background.messages.length;
+  const chained = hop > 0 || handoffs.length > 0;
+  if (!(chained || count || background.older)) return null;
+  return (
+    <div className="-mb-1.5 flex flex-wrap items-center gap-x-4 border-t pt-1.5">
+      {hop > 0 && (
+        <RunLink run={run.parent} icon={CornerDownRight}>
+          {t("chain.hop", { n: hop, name: run.handed_by })}
+        </RunLink>
+      )}
+      {count + background.older > 0 && (
+        <Fact icon={MessagesSquare} onClick={() => openDialog(<BackgroundDialog run={run} />)}>
+          {t("background.count", { count })}
+          {background.older > 0 && ` · ${t("background.older", { n: olderCount(run) })}`}
+        </Fact>
+      )}
+      {handoffs.map(({ name, state, run: started }, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a bot may be handed two tasks, and the list only grows
+        <RunLink key={index} run={started} icon={HANDOFF_ICONS[state] ?? ArrowRight}>
+          {t(`chain.${state}`, { name })}
+        </RunLink>
+      ))}
+      {chained && <StopChainButton run={run} />}
+    </div>
+  );
+}
