@@ -29,7 +29,9 @@ function Mentions({ message: { group, mentions }, children }: { message: Message
   return <MentionContext value={mentioned}>{children}</MentionContext>;
 }
 
-function Quote({ group, quoted }: { group: string; quoted: NonNullable<Message["quoted"]> }) {
+type Quoted = Pick<Message, "id" | "author" | "text"> & Partial<Message>;
+
+export function Quote({ group, quoted }: { group: string; quoted: Quoted }) {
   const { t } = useTranslation();
   const { id, kind, author, text, recalled } = quoted;
   return (
@@ -94,7 +96,7 @@ export function Extras({ message }: { message: Message }) {
   const { group, author, additions, files, reactions } = message;
   return (
     <>
-      {files.length > 0 && <Files files={files} />}
+      <Files files={files} />
       {author.kind === "bot" && (
         <div className="mt-1.5 flex flex-wrap gap-1.5 empty:hidden">
           <Buttons message={message} />

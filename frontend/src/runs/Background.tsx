@@ -3,6 +3,7 @@ import { useTranslation } from "react-i18next";
 import { useMe } from "@/api/session";
 import type { Message, Run } from "@/api/types";
 import { briefTime } from "@/lib/time";
+import { hiddenFrom } from "@/live/reducers";
 import { jumpToMessage } from "@/timeline/jump";
 import { closeDialog, Dialog } from "@/ui/Dialog";
 import { Note } from "@/ui/Note";
@@ -56,7 +57,7 @@ export function BackgroundDialog({ run }: { run: Run }) {
         {(data) => (
           <ol className="max-h-[55dvh] divide-y overflow-y-auto rounded-lg border empty:hidden">
             {data
-              .filter(({ hidden, author }) => !(hidden && author.id === me.id))
+              .filter((message) => !hiddenFrom(me.id, message))
               .map((message) => (
                 <Entry key={message.id} message={message} />
               ))}

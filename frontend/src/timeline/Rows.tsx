@@ -5,11 +5,12 @@ import { useTranslation } from "react-i18next";
 import { useSeats } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Author, Message } from "@/api/types";
+import { Files } from "@/attachments/Files";
 import { resend, takeBack, type Unsent, withdraw } from "@/composer/outbox";
 import { clockTime, dayName, fullTime, sameDay } from "@/lib/time";
 import { Markdown } from "@/markdown/Markdown";
 import { Actions } from "@/messages/Actions";
-import { Body } from "@/messages/Body";
+import { Body, Quote } from "@/messages/Body";
 import { isQuiet, QuietLine } from "@/messages/QuietLine";
 import { Avatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
@@ -125,9 +126,9 @@ export function UnsentRow({ item, previous, held }: UnsentRowProps) {
   return (
     <article aria-label={me.username} className={clsx(ROW, !joined && "pt-3")}>
       <Frame group={item.group} author={{ id: me.id, name: me.username, kind: "user" }} at={item.at} joined={joined}>
-        <div className="text-muted">
-          <Markdown text={item.text} />
-        </div>
+        {item.quote && <Quote group={item.group} quoted={item.quote} />}
+        <div className="text-muted">{item.text && <Markdown text={item.text} />}</div>
+        <Files files={item.files} />
         {failed || held ? (
           <div className="mt-1 flex flex-wrap items-center gap-2 text-sm">
             {failed ? (
