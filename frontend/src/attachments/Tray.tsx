@@ -5,6 +5,7 @@ import { useTranslation } from "react-i18next";
 import { changeDraft, focusComposer, useDraft } from "@/composer/drafts";
 import { IconButton } from "@/ui/Button";
 import { openDialog } from "@/ui/Dialog";
+import { reveal } from "@/ui/Option";
 import { FileIcon } from "./FileIcon";
 import { sizeText, urlOf } from "./kinds";
 import { attach, removeUpload, startUpload, type Upload, useUploads } from "./uploads";
@@ -59,6 +60,7 @@ function Tile({ name, size, thumbnail, picture, upload, remove }: TileProps) {
   const percent = upload && !problem ? Math.round(upload.progress * 100) : undefined;
   return (
     <li
+      ref={problem ? reveal : undefined}
       className={clsx(
         "relative flex shrink-0 items-center gap-2 overflow-hidden rounded-lg border p-1.5",
         problem ? "w-80 max-w-full border-bad/40 bg-bad-tint" : "w-52 bg-side",

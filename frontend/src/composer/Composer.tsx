@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { AtSign, SendHorizontal } from "lucide-react";
 import { type ClipboardEvent, type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
@@ -36,6 +37,7 @@ export function Composer({ group }: { group: Group }) {
   const options = useSuggestions(group, draft, caret);
   const index = choice < options.length ? choice : 0;
   const active = options[index];
+  const reachesBot = !!append || quote?.author.kind === "bot";
   const ready = !uploads.length && !!(text.trim() || files?.length);
 
   useEffect(() => {
@@ -176,7 +178,9 @@ export function Composer({ group }: { group: Group }) {
           />
         </div>
       </div>
-      <p className="mt-1.5 px-1 text-muted text-xs">{kind !== "user" && t(`composer.hint.${kind}`)}</p>
+      <p className={clsx("mt-1.5 px-1 text-muted text-xs", reachesBot && "invisible")}>
+        {kind !== "user" && t(`composer.hint.${kind}`)}
+      </p>
     </div>
   );
 }

@@ -38,6 +38,9 @@ export function Picker({ options, active, onPick }: PickerProps) {
       <div
         id={PICKER_ID}
         role="listbox"
+        tabIndex={0}
+        // Dragging its scrollbar must not take the focus from the composer, which would close it.
+        onMouseDown={(event) => event.preventDefault()}
         aria-label={t(people ? "composer.mention" : "composer.commands")}
         className="max-h-[min(19rem,35dvh)] overflow-y-auto p-1"
       >

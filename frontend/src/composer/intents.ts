@@ -13,8 +13,8 @@ export function quoteInComposer(group: string, message: Message): void {
   focusComposer();
 }
 
-export function appendInComposer(group: string, run: Run | string, botName: string): void {
-  changeDraft(group, { append: { run: typeof run === "string" ? run : run.id, name: botName }, quote: undefined });
+export function appendInComposer(group: string, run: Run, botName: string): void {
+  changeDraft(group, { append: { run: run.id, name: botName }, quote: undefined });
   focusComposer();
 }
 

@@ -11,7 +11,8 @@ export function handleKey(event: KeyboardEvent, actions: Record<string, () => vo
   actions[event.key]?.();
 }
 
-const reveal = (option: HTMLElement | null) => void option?.scrollIntoView({ block: "nearest" });
+/** As a ref, scrolls its element into view. */
+export const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
 
 /** An item of a listbox. The focus stays in the text field, which handles the keys. */
 export function Option({ active, className, ...props }: ComponentProps<"button"> & { active: boolean }) {
