@@ -87,6 +87,11 @@ export function BotChip({ seat }: { seat: Seat }) {
       <Popover.Portal>
         <Popover.Content
           aria-label={seat.name}
+          // Not its first button, where a second Enter would send a command.
+          onOpenAutoFocus={(event) => {
+            event.preventDefault();
+            (event.target as HTMLElement).focus();
+          }}
           align="start"
           sideOffset={6}
           collisionPadding={8}

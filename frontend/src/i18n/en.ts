@@ -322,6 +322,7 @@ export const en = {
   direct: {
     interrupt: "Interrupt and append",
     append: "Append",
+    appended: "Appended",
     appendHint: "Interrupt the run under way, and add this request to it",
     silent: "Silent for {{time}}",
   },

@@ -323,6 +323,7 @@ export const zh: typeof en = {
   direct: {
     interrupt: "打断并追加",
     append: "追加",
+    appended: "已追加",
     appendHint: "打断当前运行，把这条请求追加进去",
     silent: "已 {{time}}无动静",
   },
@@ -361,7 +362,7 @@ export const zh: typeof en = {
     followup: "排队（followup）",
     followupText: "等当前一轮结束后单独运行。",
     steer: "引导（steer）",
-    steerText: "不打断，直接引导当前一轮；Agent 不支持时排队。",
+    steerText: "引导当前一轮；Agent 不支持时排队。",
     collect: "合并（collect）",
     collectText: "并入发送者自己排队中的请求。",
     interrupt: "打断（interrupt）",

@@ -39,7 +39,7 @@ function ReactionItems({ message, toggle }: { message: Message; toggle: (emoji: 
           key={emoji}
           checked={hasReacted(message, emoji, me.id)}
           onSelect={() => toggle(emoji)}
-          className="grid size-9 cursor-pointer place-items-center rounded-lg border border-transparent text-xl outline-none aria-checked:border-link data-highlighted:bg-tint"
+          className="grid h-9 min-w-0 flex-1 font-emoji cursor-pointer place-items-center rounded-lg border border-transparent text-xl outline-none aria-checked:border-link data-highlighted:bg-tint"
         >
           {emoji}
         </ContextMenu.CheckboxItem>
@@ -188,7 +188,7 @@ export function Actions({
             event.preventDefault();
             if (document.activeElement === document.body && row.current) leave();
           }}
-          className="popup min-w-44 p-1"
+          className="popup w-60 max-w-(--radix-context-menu-content-available-width) p-1"
         >
           {mayReact(message) && <ReactionItems message={message} toggle={toggle} />}
           {mayReact(message) && !onlyReactions && <ContextMenu.Separator className="my-1 border-t" />}

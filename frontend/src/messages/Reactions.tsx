@@ -33,7 +33,7 @@ export function Reactions({ message }: { message: Message }) {
             onClick={() => toggle(emoji)}
             className="flex min-h-7 items-center gap-1.5 rounded-2xl border border-transparent bg-chip px-2.5 text-left text-muted text-xs hover:border-edge aria-pressed:border-link aria-pressed:bg-tint aria-pressed:text-link"
           >
-            <span className="text-base">{emoji}</span>{" "}
+            <span className="font-emoji text-base">{emoji}</span>{" "}
             <span className="wrap-anywhere">
               {others ? t("message.andOthers", { names: shown.join(comma), count: others }) : shown.join(comma)}
             </span>

@@ -46,6 +46,7 @@ export function useRunsAwaitingMe(): Run[] {
 export function stateLabel(run: Run): string {
   if (run.stopping && isActive(run)) return i18next.t("run.stopping");
   if (run.state === "running" && run.command === "compact") return i18next.t("context.compacting");
+  if (run.reason === "appended") return i18next.t("direct.appended");
   if (run.state === "queued" && run.position) return i18next.t("run.position", { n: run.position });
   return i18next.t(`run.state.${run.state}`, run.state);
 }
@@ -72,7 +73,7 @@ export function Silence({ run }: { run: Run }) {
   const ms = silence(run, useNow(true));
   if (!ms) return null;
   return (
-    <span className="flex shrink-0 items-center gap-1 text-warn tabular-nums">
+    <span className="mr-2 flex shrink-0 items-center gap-1 text-warn tabular-nums">
       <Hourglass className="size-3.5" />
       {t("direct.silent", { time: duration(ms) })}
     </span>
