@@ -9,6 +9,8 @@ export default defineConfig({
     outDir: "../gonggong/site/web",
     emptyOutDir: true,
     rollupOptions: {
+      // A dependency's misplaced comments are nothing that whoever runs `make run` can act on.
+      onwarn: (warning, warn) => warning.code === "INVALID_ANNOTATION" || warn(warning),
       output: { manualChunks: { markdown: ["react-markdown", "remark-gfm"], react: ["react", "react-dom/client"] } },
     },
   },
