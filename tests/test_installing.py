@@ -59,7 +59,8 @@ def test_installed_elsewhere_it_runs_the_main_job_with_its_page(uv, source, tmp_
         page = browser.get("/setup")
         assert "default-src 'self'" in page.headers["Content-Security-Policy"]
         assets = [browser.get(path) for path in re.findall(r'"(/assets/[^"]+)"', page.text)]
-        assert {asset.headers["Content-Type"].partition(";")[0] for asset in assets} == {"text/javascript", "text/css"}
+        types = {asset.headers["Content-Type"].partition(";")[0] for asset in assets}
+        assert types == {"text/javascript", "text/css", "image/svg+xml"}
 
         form = {"token": SETUP_TOKEN, "username": "admin", "password": PASSWORD}
         group = server.client().post("/setup", **form, bot={"name": "Bot", "agent": "shell"})["group"]

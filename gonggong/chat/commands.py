@@ -12,7 +12,7 @@ from gonggong.groups.models import Message
 from gonggong.runs.actions import request_run
 from gonggong.runs.ending import stop_run, stopped_by
 from gonggong.runs.models import ACTIVE, LIVE, WAITING
-from gonggong.runs.rules import not_allowed
+from gonggong.runs.rules import not_allowed, objection
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Call:
 
     def seats(self) -> list[Seat]:
         """Those addressed, or else all of them."""
-        return self.addressed or list(active_seats().filter(group_id=self.message.group_id).order_by("id"))
+        return self.addressed or _all_seats(self.message.group_id)
 
     def targets(self) -> list[Seat]:
         """Those addressed, or else the group's only bot: a command that changes a bot never guesses which."""
@@ -46,6 +46,10 @@ class Call:
         return not refused
 
 
+def _all_seats(group_id: str) -> list[Seat]:
+    return list(active_seats().filter(group_id=group_id).order_by("id"))
+
+
 def show_help(call: Call) -> None:
     call.answer("help")
 
@@ -55,6 +59,9 @@ def status(call: Call) -> None:
         call.answer("no_bots_here")
     for seat in seats:
         live = seat.runs.filter(state__in=LIVE).first()
+        if not live and objection(seat, seat.bot.owner):
+            call.answer("status_not_ready", bot=seat.member.name, owner=seat.bot.owner.username)
+            continue
         context = seat.context and seat.context["size"] and f"{seat.context['used'] / seat.context['size']:.0%}"
         call.answer(
             f"status_{live.state}" if live else "status_idle",
@@ -68,6 +75,9 @@ def status(call: Call) -> None:
 
 def stop(call: Call) -> None:
     """Stops the run that each bot is on, or would start next. Those queued behind it go ahead."""
+    if call.argument and not call.addressed:  # a misspelt name must not stop everyone's runs
+        call.answer("command_takes_nothing", command=call.name)
+        return
     queues = (seat.runs.filter(state__in=ACTIVE) for seat in call.seats())
     current = [min(runs, key=lambda run: (run.state not in LIVE, run.id)) for runs in queues if runs]
     for run in current:
@@ -105,7 +115,7 @@ def queue(call: Call) -> None:
 
 
 def pass_through(call: Call) -> None:
-    for seat in call.addressed:
+    for seat in call.targets():
         if _offers(seat, call.name):
             request_run(seat, call.sender, call.message, f"/{call.name} {call.argument}".strip(), command="agent")
         else:
@@ -120,14 +130,14 @@ COMMANDS = {"help": show_help, "status": status, "stop": stop, "new": new, "comp
 ALIASES = {"cancel": "stop", "reset": "new"}
 
 
-def recognise(text: str, addressed: list[Seat]) -> Callable[[User, Message], None] | None:
+def recognise(text: str, group_id: str, addressed: list[Seat]) -> Callable[[User, Message], None] | None:
     """The command that the text gives, ready to be run for its sender and its stored message."""
     if not text.startswith("/"):
         return None
     word, *rest = text.split(maxsplit=1)
     name = word[1:]
     handler = COMMANDS.get(ALIASES.get(name.lower(), name.lower()))
-    if not handler and any(_offers(seat, name) for seat in addressed):
+    if not handler and any(_offers(seat, name) for seat in addressed or _all_seats(group_id)):
         handler = pass_through
     call = partial(Call, name, "".join(rest), addressed)
     return (lambda sender, message: handler(call(sender, message))) if handler else None

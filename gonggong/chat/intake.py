@@ -66,7 +66,8 @@ def receive(sender: User, group_id: str, draft: Draft) -> Message:
             directing.append(run, sender, message := post(Message.Kind.TEXT), request)
             return message
         seats = _addressed_seats(author.group, mentioned, quote)
-        if command := recognise(mentions.bare, seats):
+        to_people_only = mentioned and not seats
+        if not to_people_only and (command := recognise(mentions.bare, group_id, seats)):
             command(sender, message := post(Message.Kind.COMMAND))
             return message
         message = post(Message.Kind.TEXT)

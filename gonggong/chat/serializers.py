@@ -38,11 +38,6 @@ class AdditionSerializer(serializers.ModelSerializer[Addition]):
         fields = read_only_fields = ["run", "bot", "kind", "state"]
 
 
-class ButtonSerializer(Shape):
-    def get_fields(self) -> dict[str, Any]:  # `label` is taken as an attribute name
-        return {"label": serializers.CharField(), "text": serializers.CharField()}
-
-
 class ReactorSerializer(Shape):
     id = serializers.CharField()
     name = serializers.CharField()
@@ -63,7 +58,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
     files = AttachmentSerializer(source="attachments", many=True, read_only=True)
     additions = AdditionSerializer(many=True, read_only=True)
     mentions = serializers.ListField(child=serializers.CharField(), read_only=True)
-    buttons = ButtonSerializer(many=True, read_only=True)
+    buttons = serializers.ListField(child=serializers.CharField(), read_only=True)
     reactions = serializers.SerializerMethodField()
 
     class Meta:

@@ -8,6 +8,7 @@ import click
 from gonggong.runner.tools.client import MAX_REQUEST, ask_runner
 
 _PATH = click.Path(path_type=Path, readable=False)
+_DASHES_ARE_TEXT = {"ignore_unknown_options": True}  # a Markdown list begins with one
 
 
 @click.group()
@@ -15,7 +16,7 @@ def bot() -> None:
     """Tools for an agent inside a run: talk to its group, and hand work on."""
 
 
-@bot.command()
+@bot.command(context_settings=_DASHES_ARE_TEXT)
 @click.argument("text", default="-", metavar="[TEXT]")
 @click.option("--image", "images", multiple=True, type=_PATH, help="An image in the workspace. Repeat for more.")
 @click.option("--file", "files", multiple=True, type=_PATH, help="A file in the workspace. Repeat for more.")
@@ -54,7 +55,7 @@ def bots() -> None:
     _use("bots")
 
 
-@bot.command()
+@bot.command(context_settings=_DASHES_ARE_TEXT)
 @click.argument("name")
 @click.argument("task")
 def handoff(name: str, task: str) -> None:

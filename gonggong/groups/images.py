@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 from pillow_heif import register_heif_opener
 
 MAX_PIXELS = 64_000_000
+MAX_SIDE = 65_535  # resizing needs memory for each side, however thin the picture
 PREVIEW_SIDE = 1568  # models scale anything larger down
 THUMBNAIL_SIDE = 640
 MAX_PNG_BYTES = 1024 * 1024
@@ -29,7 +30,7 @@ def make_copies(original: Path, preview: Path, thumbnail: Path) -> Picture | Non
     """Judged by content, never by name. None: it is no picture, is damaged, or has too many pixels."""
     try:
         with Image.open(original, formats=FORMATS) as source, _one_at_a_time:
-            if source.width * source.height > MAX_PIXELS:
+            if source.width * source.height > MAX_PIXELS or max(source.size) > MAX_SIDE:
                 return None
             image = _reduced(source)
     except Exception:  # each decoder fails in ways of its own

@@ -19,7 +19,7 @@ BLOCKS = MarkdownIt("commonmark").disable(["inline", "blockquote", "html_block",
 class Mentions:
     names: list[str]  # in order of appearance, each once
     request: str  # the text, less the mentions that open it
-    bare: str  # and less those that close it, as in "/new @dev"
+    bare: str  # and less those that close it or follow a command, as in "/queue @dev steer"
 
 
 def has_at_sign(text: str) -> bool:
@@ -41,7 +41,8 @@ def parse_mentions(text: str, known: Iterable[str]) -> Mentions:
     for match in reversed(list(re.finditer(rf"{mention}\s*", request, re.IGNORECASE))):
         if match.end() == end:
             end = match.start()
-    return Mentions(list(dict.fromkeys(_find(text, names, patterns))), request, request[:end].rstrip())
+    bare = re.sub(rf"\A(/\S+\s+)(?:{mention}\s*)++", r"\1", request[:end].rstrip(), flags=re.IGNORECASE)
+    return Mentions(list(dict.fromkeys(_find(text, names, patterns))), request, bare)
 
 
 def _find(text: str, names: list[str], patterns: list[str]) -> Iterable[str]:
@@ -52,7 +53,8 @@ def _find(text: str, names: list[str], patterns: list[str]) -> Iterable[str]:
         previous_end = 0
         for match in scanner.finditer(prose):
             name = match.lastgroup and names[int(match.lastgroup[1:])]
-            if name and not _is_address(prose[previous_end : match.start()][-1:], name):
+            before = prose[max(previous_end, match.start() - 2) : match.start()]
+            if name and not _is_address(before, name, prose[match.end() : match.end() + 2]):
                 yield name
             previous_end = match.end()
 
@@ -62,6 +64,8 @@ def _pattern(name: str) -> str:
     return spaced + (WORD_END if re.match(LETTER, name[-1]) else "")
 
 
-def _is_address(before: str, name: str) -> bool:
-    """root@dev is a login, but bug@后端助手 is a word and then a mention."""
-    return bool(re.match(LETTER, before) and re.match(LETTER, name))
+def _is_address(before: str, name: str, after: str) -> bool:
+    """root@dev is a login and example.com/@dev a page, but bug@后端助手 is a word and then a mention."""
+    return bool(
+        re.search(rf"{LETTER}[-_+/]?\Z", before) and (re.match(LETTER, name) or re.match(rf"\.{LETTER}", after))
+    )

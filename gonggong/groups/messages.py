@@ -32,7 +32,7 @@ def find_mentions(group_id: str, text: str) -> tuple[Mentions, list[str]]:
 def post_message(author: Member, kind: str, *, files: Sequence[Attachment] = (), **fields: Any) -> Message:
     group = Group.objects.filter(id=author.group_id)
     message = Message(group_id=author.group_id, author=author, kind=kind, **fields)
-    message.seq = emit(author.group_id, "message.created", message.id)
+    message.seq = message.said_seq = emit(author.group_id, "message.created", message.id)
     message.count = group.values_list("message_count", flat=True).get() + (kind != Message.Kind.NOTICE)
     message.save(force_insert=True)
     group.update(message_count=message.count, last_message=message)
@@ -57,7 +57,9 @@ def change_message(message: Message, **changes: Any) -> None:
 
 
 def write_reply(card: Message, run_id: str, reply: str) -> None:
-    change_message(card, text=reply, mentions=find_mentions(card.group_id, reply)[1])
+    said_seq = emit(card.group_id, "message.updated", card.id)
+    mentions = find_mentions(card.group_id, reply)[1]
+    Message.objects.filter(id=card.id).update(text=reply, mentions=mentions, said_seq=said_seq)
     search.index(card, SearchEntry.Kind.RUN, run_id, reply)
     _refresh_quotes(card)
 

@@ -59,6 +59,7 @@ class Message(Record):
     group = models.ForeignKey(Group, models.CASCADE, related_name="messages", db_index=False)
     author = models.ForeignKey(Member, models.PROTECT, db_index=False)
     seq = models.BigIntegerField()  # of the event that created it
+    said_seq = models.BigIntegerField()  # of the event that gave it its words: for a card, when its run completed
     count = models.BigIntegerField()  # `Group.message_count` once it was written
     kind = models.CharField(max_length=8, choices=Kind)
     text = models.TextField(blank=True)
@@ -77,7 +78,10 @@ class Message(Record):
             models.UniqueConstraint(fields=["group", "seq"], name="message_order"),
             models.UniqueConstraint(fields=["author", "client_id"], name="send_once"),
         ]
-        indexes = [models.Index(fields=["author", "created_at"], name="recent_sends")]
+        indexes = [
+            models.Index(fields=["author", "created_at"], name="recent_sends"),
+            models.Index(fields=["group", "said_seq"], name="order_of_saying"),
+        ]
 
 
 class Attachment(Record):

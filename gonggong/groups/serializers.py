@@ -25,7 +25,7 @@ class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
 
     class Meta:
         model = Attachment
-        fields = read_only_fields = ["id", "name", "size", "image", "width", "height"]
+        fields = read_only_fields = ["id", "message", "name", "size", "image", "width", "height"]
 
 
 class GroupSerializer(serializers.ModelSerializer[Group]):

@@ -7,16 +7,11 @@ from pydantic import Field
 from gonggong.protocol.base import File, Model
 
 
-class Button(Model):
-    label: str
-    text: str  # sent as whoever clicks
-
-
 class Send(Model):
     type: Literal["send"] = "send"
     text: str = ""
     files: list[str] = []  # ids from `Server.upload`
-    buttons: list[Button] = []
+    buttons: list[str] = []  # each shows its text, and sends it as whoever clicks
     mention: list[str] = []  # members' names
     mention_back: bool = False
     no_mention: bool = False

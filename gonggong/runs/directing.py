@@ -26,9 +26,16 @@ def address(seat: Seat, sender: User, message: Message, request: str) -> None:
     live = seat.runs.filter(state__in=LIVE).first()
     waiting = seat.runs.filter(state__in=WAITING, requester=sender, hop=0, command="").order_by("id")
     live = live if live and may_direct(live, sender) else None
-    if mode == Seat.QueueMode.COLLECT and (last := waiting.last()):
+    same_conversation = seat.runs.filter(card__seq__gt=seat.restart_seq)  # no /new has been sent since
+    if mode == Seat.QueueMode.COLLECT and (last := (waiting & same_conversation).last()):
         _add(last, sender, message, request, Addition.Kind.COLLECT)
-    elif mode == Seat.QueueMode.STEER and seat.steerable and live and _takes_more(live):
+    elif (
+        mode == Seat.QueueMode.STEER
+        and seat.steerable
+        and live
+        and _takes_more(live)
+        and same_conversation.contains(live)
+    ):
         _add(live, sender, message, request, Addition.Kind.STEER)
     elif mode == Seat.QueueMode.INTERRUPT and live:
         for run in [*waiting.filter(urgent=True), live]:
@@ -122,7 +129,7 @@ def retry_run(run: Run, user: User) -> Run:
 
 def take_back(message: Message) -> None:
     """For a recalled message: what waits is voided, what has started goes on. The caller holds the group's lock."""
-    for addition in message.additions.filter(state=Addition.State.PENDING):
+    for addition in message.additions.filter(state=Addition.State.PENDING, kind=Addition.Kind.COLLECT):
         settle_addition(addition, Addition.State.DROPPED)
     message.additions.update(request="")
     message.triggered.update(request="")

@@ -39,9 +39,9 @@ def end_run(run: Run, state: str, reason: Reason | None = None) -> None:
 
 def settle_addition(addition: Addition, state: str) -> None:
     """The caller holds the group's lock, and has checked that it is pending: so it is requeued at most once."""
-    addition.state = state
+    addition.state = Addition.State.DROPPED if state == Addition.State.REQUEUED and addition.message.recalled else state
     addition.save(update_fields=["state"])
-    if state == Addition.State.REQUEUED:
+    if addition.state == Addition.State.REQUEUED:
         request_run(addition.run.seat, addition.sender, addition.message, addition.request)
     emit(addition.run.group_id, "message.updated", addition.message_id)
 

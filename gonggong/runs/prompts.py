@@ -11,7 +11,7 @@ from gonggong.accounts.models import User
 from gonggong.groups.attachments import as_file
 from gonggong.groups.models import Message
 from gonggong.protocol.base import File
-from gonggong.runs.models import Addition, Run
+from gonggong.runs.models import WAITING, Addition, Run
 from gonggong.system.wording import word
 
 RECAP_MESSAGES = 20
@@ -25,7 +25,7 @@ def conversation(group_id: str) -> QuerySet[Message]:
     """What was said, newest first: no commands, notices, recalled messages or cards without a reply."""
     said = Message.objects.filter(group_id=group_id, kind__in=[Message.Kind.TEXT, Message.Kind.RUN], recalled=False)
     said = said.exclude(kind=Message.Kind.RUN, text="")
-    return said.select_related("author").prefetch_related("attachments").order_by("-seq")
+    return said.select_related("author").prefetch_related("attachments").order_by("-said_seq")
 
 
 def choose_background(run: Run, limit: int) -> tuple[list[Message], int]:
@@ -33,9 +33,10 @@ def choose_background(run: Run, limit: int) -> tuple[list[Message], int]:
     if run.retry_of and run.retry_of.started_at:
         earlier = run.retry_of.background
         return list(conversation(run.group_id).filter(id__in=earlier["messages"]))[::-1], earlier["older"]
-    between = conversation(run.group_id).filter(seq__gt=run.seat.background_seq, seq__lt=run.trigger.seq)
+    between = conversation(run.group_id).filter(said_seq__gt=run.seat.background_seq, said_seq__lt=run.trigger.seq)
     heard = Addition.objects.filter(message=OuterRef("id"), run__seat=run.seat, state=Addition.State.TAKEN)
-    unheard = between.exclude(author=run.seat.member).exclude(Exists(heard))
+    yet_to_come = run.seat.runs.filter(state__in=WAITING).values("trigger")
+    unheard = between.exclude(author=run.seat.member).exclude(Exists(heard)).exclude(id__in=yet_to_come)
     latest = list(unheard[:limit])
     return latest[::-1], unheard[limit : limit + MAX_COUNTED].count() if len(latest) == limit else 0
 
@@ -124,7 +125,7 @@ class Prompt:
     def recap(self) -> str:
         """For a conversation that turns out to be lost. Every run pays for this, so it reads only the words."""
         earlier = conversation(self._run.group_id).filter(
-            seq__gt=self._run.seat.restart_seq, seq__lt=self._run.trigger.seq
+            said_seq__gt=self._run.seat.restart_seq, said_seq__lt=self._run.trigger.seq
         )
         latest = earlier.values_list("author__name", Left("text", MAX_BACKGROUND_TEXT))[:RECAP_MESSAGES]
         lines = (json.dumps({"from": name, "text": text}, ensure_ascii=False) for name, text in reversed(latest))

@@ -1,6 +1,7 @@
 """The bot's tools. The live run is the credential, and every answer is worded for the agent to act on."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import BinaryIO
@@ -23,7 +24,9 @@ from gonggong.system.errors import Refusal
 from gonggong.system.names import MAX_NAME, name_key
 from gonggong.system.wording import word
 
-MAX_BUTTONS, MAX_LABEL, MAX_BUTTON_TEXT = 5, 40, 500
+MAX_BUTTONS, MAX_BUTTON_TEXT = 5, 500
+# Whatever the names, since a member of any name may join before the click.
+COMMAND_LIKE = re.compile(r"/|[@＠](\S*/|.*[\s,，:：、]/)", re.DOTALL)
 MAX_SENDS = 50  # in one run
 MAX_HISTORY = 100
 MAX_TASK = MAX_MESSAGE - 2 * MAX_NAME
@@ -92,7 +95,9 @@ def _send(run: Run, call: tools.Send) -> ToolAnswer:
         if sent.count() >= MAX_SENDS:
             raise Refusal(429, "tool_too_many_sends", limit=MAX_SENDS)
         check_content(call.text, has_files=bool(call.files))
-        text = " ".join([*(f"@{name}" for name in _addressees(run, call)), call.text]).strip()
+        mentions = " ".join(f"@{name}" for name in _addressees(run, call))
+        gap = " " if call.text[:1].isalpha() and "\n" not in call.text else "\n\n"  # a Markdown block starts its line
+        text = f"{mentions}{gap}{call.text}".strip()
         message = post_message(
             author,
             Message.Kind.TEXT,
@@ -100,7 +105,7 @@ def _send(run: Run, call: tools.Send) -> ToolAnswer:
             client_id=client_id,
             mentions=find_mentions(run.group_id, text)[1],
             files=attachments.unsent(author, call.files),
-            buttons=_checked_buttons(run, call.buttons),
+            buttons=_checked_buttons(call.buttons),
         )
     return ToolAnswer(text=_say(run, "tool_sent", id=message.id), id=message.id)
 
@@ -117,14 +122,14 @@ def _addressees(run: Run, call: tools.Send) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _checked_buttons(run: Run, buttons: list[tools.Button]) -> list[dict[str, str]]:
+def _checked_buttons(buttons: list[str]) -> list[str]:
     """A click speaks with the rights of whoever clicks, so a button must not be able to give a command."""
-    fitting = all(0 < len(b.label.strip()) <= MAX_LABEL and 0 < len(b.text.strip()) <= MAX_BUTTON_TEXT for b in buttons)
-    if len(buttons) > MAX_BUTTONS or not fitting:
-        raise Refusal(400, "tool_button_limits", count=MAX_BUTTONS, label=MAX_LABEL, text=MAX_BUTTON_TEXT)
-    if any(find_mentions(run.group_id, button.text)[0].request.startswith("/") for button in buttons):
+    texts = [text.strip() for text in buttons]
+    if len(texts) > MAX_BUTTONS or not all(0 < len(text) <= MAX_BUTTON_TEXT for text in texts):
+        raise Refusal(400, "tool_button_limits", count=MAX_BUTTONS, text=MAX_BUTTON_TEXT)
+    if any(map(COMMAND_LIKE.match, texts)):
         raise Refusal(400, "tool_button_command")
-    return [{"label": button.label.strip(), "text": button.text.strip()} for button in buttons]
+    return list(dict.fromkeys(texts))
 
 
 def _message(run: Run, message_id: str) -> Message:
@@ -137,7 +142,7 @@ def _history(run: Run, call: tools.History) -> ToolAnswer:
     limit = max(1, min(call.limit, MAX_HISTORY))
     said = conversation(run.group_id)
     if call.before:
-        said = said.filter(seq__lt=_message(run, call.before).seq)
+        said = said.filter(said_seq__lt=_message(run, call.before).said_seq)
     latest = list(said[: limit + 1])
     page = latest[:limit][::-1]
     if not page:

@@ -95,7 +95,7 @@ def test_limits_are_the_servers(team, low_limits):
 def test_files_are_viewed_and_downloaded_but_never_run(team):
     contents = {"wide.png": picture(2000, 500), "tall.png": picture(300, 600), "报告.html": PAGE, "a.bin": bytes(9)}
     ids = [team.member.upload(team.group, name, content)["id"] for name, content in contents.items()]
-    team.member.send(team.group, "", attachments=ids)
+    message = team.member.send(team.group, "", attachments=ids)
     tab = team.open(team.owner)
     tab.button("View full size: wide.png").click()
     expect(tab.dialog.get_by_role("img", name="wide.png")).to_have_js_property("naturalWidth", 1568)
@@ -115,3 +115,5 @@ def test_files_are_viewed_and_downloaded_but_never_run(team):
         workbench.get_by_role("link", name="Download").click()
     assert download.value.path().read_bytes() == PAGE
     expect(tab.page).to_have_title("gonggong")
+    team.member.post(f"/messages/{message['id']}/recall")
+    expect(workbench).to_have_count(0)

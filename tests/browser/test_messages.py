@@ -84,11 +84,14 @@ def test_a_long_press_opens_the_menu_and_a_card_without_a_reply_takes_no_reactio
     expect(tab.cards).to_have_attribute("data-state", "running")
     box = tab.cards.bounding_box()
     touch = {"type": "touchStart", "touchPoints": [{"x": 180, "y": box["y"] + 15}]}
-    tab.context.new_cdp_session(tab.page).send("Input.dispatchTouchEvent", touch)
+    finger = tab.context.new_cdp_session(tab.page)
+    finger.send("Input.dispatchTouchEvent", touch)
+    expect(tab.page.get_by_role("menu")).to_be_visible()
+    finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    check(tab)
     expect(tab.page.get_by_role("menuitem")).to_have_text(["Quote reply", "Copy link"])
     expect(tab.page.get_by_role("menu")).to_be_in_viewport(ratio=1)
     expect(tab.page.get_by_role("menuitemcheckbox")).to_have_count(0)
-    check(tab)
 
 
 def test_a_long_reply_folds_unless_it_was_watched_and_keeps_the_place(team, gate):

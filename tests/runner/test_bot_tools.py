@@ -68,7 +68,7 @@ async def test_send_takes_text_files_buttons_and_the_mention_decision(machine, a
     (_, first), (_, second) = machine.server.calls
     assert machine.server.uploads == [("chart.png", b"figures"), ("季度报告（终稿） v2.xlsx", b"figures")]
     assert (first.text, first.files, first.mention, first.mention_back) == ("**Look**", ["u1", "u2"], ["amy"], True)
-    assert [button.text for button in first.buttons] == ["Yes", "No"]
+    assert first.buttons == ["Yes", "No"]
     assert (second.text, second.no_mention, second.top_level) == ("你好\ufffd\n\ufffd", True, True)
     assert first.key != second.key
 

@@ -32,9 +32,9 @@ class Web:
         body = {"text": text, "quote": quote, "attachments": attachments, "append_to": append_to}
         return self._post(person, f"/groups/{self.group}/messages", client_id=secrets.token_hex(8), **body)["id"]
 
-    def click(self, person, line, label):
-        (button,) = (b for b in person.get(f"/messages/{line.id}")["buttons"] if b["label"] == label)
-        return self.say(person, button["text"], quote=line.id)
+    def click(self, person, line, button):
+        assert button in line.buttons
+        return self.say(person, button, quote=line.id)
 
     def allow(self, person, run):
         self._post(person, f"/approvals/{person.approval(run)['id']}/decision", decision="once")
@@ -53,7 +53,7 @@ class Web:
                 message["author"]["name"],
                 message["text"],
                 tuple(file["name"] for file in message["files"]),
-                tuple(button["label"] for button in message["buttons"]),
+                tuple(message["buttons"]),
             )
             for message in reversed(self.reader.all(f"/groups/{self.group}/messages"))
         ]

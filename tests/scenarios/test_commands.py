@@ -86,3 +86,26 @@ def test_the_context_meter_follows_the_agents_own_window(room, owner, member, gr
         for used in (300_000, 40_000):
             room.answer(member, f"@dev [[usage {used} 1000000]]")
             socket.until("seat.updated", context={"used": used, "size": 1_000_000})
+
+
+def test_stop_with_a_misspelt_name_or_said_to_a_person_stops_nothing(room, owner, member, gate):
+    run = room.busy(owner, f"@dev [[wait {gate}]]")
+    assert "nothing was changed" in answer(room, member, "/stop @deev")
+    assert answer(room, member, f"@{owner.username} /stop") == f"@{owner.username} /stop"
+    assert (owner.run(run)["state"], owner.run(run)["stopping"]) == ("running", False)
+
+
+def test_requests_are_not_collected_across_a_new_conversation(room, member, gate):
+    assert "collect mode" in answer(room, member, "/queue @dev collect")
+    room.busy(member, f"@dev [[wait {gate}]]")
+    for text in ("@dev pineapple", "/new", "@dev [[recall pineapple]]"):
+        room.say(member, text)
+    gate.touch()
+    assert [run["reply"] for run in room.settled()[1:]] == ["ok", "recall=no"]
+
+
+def test_an_only_bot_needs_no_naming_and_says_when_it_is_not_ready(room, owner, member, bot):
+    room.answer(member, "@dev [[commands review]] [[say ready]]")
+    assert room.answer(member, "/review") == "ran /review"
+    owner.patch(f"/bots/{bot}", machine=None)
+    assert "not ready" in answer(room, member, "/status")

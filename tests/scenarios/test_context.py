@@ -74,3 +74,19 @@ def test_recall_voids_a_waiting_run_and_lets_a_started_one_finish(room, member, 
     assert room.finish(live)["state"] == "completed"
     assert "sample secret" not in room.prompt(member, "@dev [[prompt]]")[0] + str(room.lines())
     assert member.refusal("POST", f"/runs/{waiting}/retry") == (409, "request_recalled")
+
+
+def test_a_reply_that_was_finished_after_the_last_trigger_is_background(room, owner, member, group, gate):
+    owner.add_bot(group, "slow")
+    finding = room.busy(member, f"@slow [[wait {gate}]] [[say  Found it.]]")
+    room.answer(member, "@dev hello")
+    gate.touch()
+    room.finish(finding)
+    assert [line["text"] for line in background(room.prompt(member, "@dev [[prompt]]")[0])] == ["Working. Found it."]
+
+
+def test_a_request_that_is_still_waiting_is_not_background(room, owner, member, gate):
+    room.say(owner, "/queue interrupt")
+    room.busy(owner, f"@dev [[wait {gate}]]")
+    room.say(member, "@dev for later")
+    assert "for later" not in room.prompt(owner, "@dev [[prompt]]")[0]

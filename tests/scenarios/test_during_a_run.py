@@ -141,3 +141,11 @@ def test_waiting_for_a_person_is_not_a_stall(room, owner, member, group, set_par
     assert room.finish(room.ask(member, "@silent [[sleep 600]]"))["reason"] == "stalled"
     room.allow(owner, asking)
     assert room.finish(asking)["state"] == "completed"
+
+
+def test_a_recalled_append_that_was_never_read_is_not_queued_again(room, member, gate, set_parameters):
+    room.answer(member, "@dev warm up")
+    set_parameters(stall_seconds=5)
+    run = room.busy(member, f"@dev [[wait {gate}]]")
+    room.recall(member, room.say(member, f"[[wait {gate}]]", append_to=run))
+    assert [found["reason"] for found in room.settled()] == [None, "stalled"]

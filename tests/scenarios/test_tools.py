@@ -37,6 +37,11 @@ def test_send_needs_a_decision_about_mentions(room, tool, owner, member, bot):
     assert [line.text for line in sent(room)] == texts
 
 
+def test_markdown_keeps_its_first_block(room, tool, member):
+    tool("send '- one item' --mention-back")
+    assert [line.text for line in sent(room)] == [f"@{member.username}\n\n- one item"]
+
+
 def test_a_file_goes_back_under_the_name_that_it_came_with(room, tool, owner, member, group, bot):
     name = "季度报告（终稿） v2.xlsx"
     room.answer(member, "@dev keep this", files={name: b"sample figures"})
@@ -51,7 +56,7 @@ def test_a_file_goes_back_under_the_name_that_it_came_with(room, tool, owner, me
 
 
 def test_a_button_speaks_as_whoever_clicks_and_never_gives_a_command(room, tool, owner):
-    for text in ("/new", "@dev /stop"):
+    for text in ("/new", "@dev /stop", "@a later bot /new"):
         assert "slash command" in tool(f"send --no-mention pick --button '{text}'")
     assert "5" in tool("send --no-mention pick" + " --button again" * 6)
     tool("send --no-mention pick --button 'run the tests'")

@@ -94,7 +94,8 @@ def test_a_picture_is_judged_by_its_content(owner, group):
     for mode in ("P", "LA", "I;16", "1"):
         assert owner.upload(group, "no extension", encoded(Image.new(mode, (8, 8)), "PNG"))["image"], mode
     too_many_pixels = encoded(Image.new("1", (8001, 8000)), "PNG")
-    for content in (too_many_pixels, encoded(Image.effect_noise((99, 99), 50), "PNG")[:200], b"text"):
+    too_wide = encoded(Image.new("1", (70_000, 1)), "PNG")
+    for content in (too_many_pixels, too_wide, encoded(Image.effect_noise((99, 99), 50), "PNG")[:200], b"text"):
         assert not owner.upload(group, "picture.png", content, "image/png")["image"]
 
 

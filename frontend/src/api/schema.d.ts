@@ -825,6 +825,7 @@ export interface components {
         };
         Attachment: {
             readonly id: string;
+            readonly message: string | null;
             readonly name: string;
             readonly size: number;
             readonly image: boolean;
@@ -876,10 +877,6 @@ export interface components {
             /** @enum {string} */
             skills?: "prompt" | "global" | "off";
             require_mention?: boolean;
-        };
-        Button: {
-            label: string;
-            text: string;
         };
         Change: {
             path: string;
@@ -1033,7 +1030,7 @@ export interface components {
             readonly quoted: components["schemas"]["Quote"] | null;
             readonly attachments: string[];
             readonly files: components["schemas"]["Attachment"][];
-            readonly buttons: components["schemas"]["Button"][];
+            readonly buttons: string[];
             readonly reactions: components["schemas"]["Reaction"][];
         };
         MessagePage: {

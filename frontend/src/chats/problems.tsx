@@ -106,7 +106,7 @@ export function useProblems(seat: Seat): Problem[] {
     };
   }
 
-  return [ofAgent(), ofWorkspace()].filter((problem) => problem !== undefined);
+  return [ofAgent(), seat.machine ? ofWorkspace() : undefined].filter((problem) => problem !== undefined);
 }
 
 const BANNER = "rounded-none! border-b md:px-5";

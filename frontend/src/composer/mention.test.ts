@@ -64,4 +64,5 @@ test.each([
 
 test("the longest name is the one mentioned, and an address mentions nobody", () => {
   expect(mentionedIn("@Dev Copy and ops@dev, @dev-ops, 给@后端助手看", NAMES)).toEqual(["dev copy", "后端助手"]);
+  expect(mentionedIn("看下bug@后端助手", NAMES)).toEqual(["后端助手"]);
 });

@@ -5,9 +5,12 @@ export interface Token {
   query: string;
 }
 
+/** An @ after a Latin word is an address's, unless Chinese follows it. */
+const AT = "(?:(?<!\\w)[@＠]|[@＠](?=[\\u2e80-\\u9fff]))";
+
 /** The mention being typed before the caret. Names may hold spaces; the @ of an e-mail address starts none. */
 export function mentionAt(text: string, caret: number): Token | undefined {
-  const match = /(?<!\w)[@＠]((?:[^@＠\s][^@＠\n]{0,63})?)$/.exec(text.slice(0, caret));
+  const match = new RegExp(`${AT}((?:[^@＠\\s][^@＠\\n]{0,63})?)$`).exec(text.slice(0, caret));
   return match ? { start: match.index, query: match[1] ?? "" } : undefined;
 }
 
@@ -16,7 +19,7 @@ export const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\
 /** A pattern for a mention of any of the names. A Latin name ends where its word does. */
 function anyOf(names: string[]): string {
   const patterns = names.map((name) => literal(name) + (/\w$/.test(name) ? "(?![-._]?\\w)" : ""));
-  return `(?<!\\w)[@＠](?:${patterns.join("|") || "(?!)"})`;
+  return `${AT}(?:${patterns.join("|") || "(?!)"})`;
 }
 
 /** Which of the names the text mentions. This only guides the composer: the server decides whom a message wakes. */

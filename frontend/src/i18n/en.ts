@@ -286,8 +286,7 @@ export const en = {
     addReaction: "Add reaction",
     react: "React",
     comma: ", ",
-    andOthers_one: "{{names}} and {{count}} other",
-    andOthers_other: "{{names}} and {{count}} others",
+    andOthers: "{{names}} and others, {{total}} in all",
     quote: "Quote reply",
     toOriginal: "Go to the quoted message",
     files: "[Attachment]",
@@ -338,7 +337,6 @@ export const en = {
     hop: "Handoff {{n}} · from {{name}}",
     pending: "Hands off to {{name}} when done",
     started: "Handed to {{name}}",
-    dropped: "Not handed to {{name}}",
     stop: "Stop the chain",
   },
   remedy: {

@@ -288,8 +288,7 @@ export const zh: typeof en = {
     addReaction: "添加表情回应",
     react: "表情回应",
     comma: "、",
-    andOthers_one: "{{names}} 等 {{count}} 人",
-    andOthers_other: "{{names}} 等 {{count}} 人",
+    andOthers: "{{names}} 等 {{total}} 人",
     quote: "引用回复",
     toOriginal: "查看被引用的消息",
     files: "[附件]",
@@ -337,9 +336,8 @@ export const zh: typeof en = {
   },
   chain: {
     hop: "第 {{n}} 次接力 · 来自 {{name}}",
-    pending: "完成后交给 {{name}}",
-    started: "已交给 {{name}}",
-    dropped: "未交给 {{name}}",
+    pending: "交给其他 Bot：{{name}}（完成后开始）",
+    started: "已交给其他 Bot：{{name}}",
     stop: "停止整条接力链",
   },
   remedy: {

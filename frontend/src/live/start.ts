@@ -3,6 +3,7 @@ import { cache, refresh } from "@/api/cache";
 import { knownGroup } from "@/api/queries";
 import { myId } from "@/api/session";
 import type { Message } from "@/api/types";
+import { showProcess, useView } from "@/chats/view";
 import { retryUnsent, settleUnsent } from "@/composer/outbox";
 import { hear } from "@/runs/silence";
 import type { LiveEvent } from "./events";
@@ -41,6 +42,12 @@ function replaceHiddenPreview(message: Message): void {
   if (hiddenFrom(myId(), message) && knownGroup(message.group)?.last_message?.id === message.id) void refresh("groups");
 }
 
+/** What is still on show of a recalled message, outside its timeline. */
+function putAway(message: Message): void {
+  if (useView.getState().file?.message === message.id) showProcess();
+  void refresh("search");
+}
+
 function apply(event: LiveEvent): void {
   hear(event);
   if (event.type === "run.text") {
@@ -51,8 +58,10 @@ function apply(event: LiveEvent): void {
   reduceQueries(event);
   if (event.type === "run.updated") storeRuns([event.data]);
   else if (event.type === "message.created") settleUnsent([event.data]);
-  else if (event.type === "message.updated") replaceHiddenPreview(event.data);
-  else if (event.type === "machine.updated") void refresh("machines");
+  else if (event.type === "message.updated") {
+    replaceHiddenPreview(event.data);
+    if (event.data.recalled) putAway(event.data);
+  } else if (event.type === "machine.updated") void refresh("machines");
   else if (event.type === "ready") recover();
 }
 

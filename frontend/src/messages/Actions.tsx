@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { Copy, Ellipsis, Link, Reply, SmilePlus, Trash2, Undo2 } from "lucide-react";
 import { ContextMenu, Toolbar } from "radix-ui";
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useRef, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, type ReactNode, type TouchEvent, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { api } from "@/api/client";
 import { useMe } from "@/api/session";
@@ -98,6 +98,11 @@ function leaveToBrowser(event: MouseEvent): void {
   if (event.button === 2 && (selected || target.closest("a, img"))) event.stopPropagation();
 }
 
+/** Lifting the finger after a long press would count as a click outside the menu. */
+function keepMenuOpen(event: TouchEvent<HTMLElement>): void {
+  if (event.currentTarget.dataset.state === "open") event.preventDefault();
+}
+
 /** A message's row, with its action bar and its menu. */
 export function Actions({
   message,
@@ -139,7 +144,12 @@ export function Actions({
 
   return (
     <ContextMenu.Root modal={false} onOpenChange={onOpenChange}>
-      <ContextMenu.Trigger asChild onContextMenuCapture={leaveToBrowser} onKeyDown={onKeyDown}>
+      <ContextMenu.Trigger
+        asChild
+        onContextMenuCapture={leaveToBrowser}
+        onKeyDown={onKeyDown}
+        onTouchEnd={keepMenuOpen}
+      >
         <article
           ref={row}
           aria-label={message.kind === "notice" ? t("message.notice") : message.author.name}

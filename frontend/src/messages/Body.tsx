@@ -64,19 +64,16 @@ function Addition({ group, addition }: { group: string; addition: Message["addit
 /** The text is always shown, so that a label cannot put other words in someone's mouth. */
 function Buttons({ message }: { message: Message }) {
   const { t } = useTranslation();
-  return message.buttons.map(({ label, text }) => (
+  return message.buttons.map((text) => (
     <Button
-      key={label + text}
+      key={text}
       small
       icon={SendHorizontal}
       title={t("message.sendsAsYou")}
       onClick={({ detail }) => detail < 2 && sendAtOnce(message.group, { text, quote: message })}
       className="h-auto! min-h-7 max-w-full py-1 text-left"
     >
-      <span className="wrap-anywhere whitespace-pre-wrap">
-        {label}
-        {label !== text && <span className="font-normal text-muted"> · {text}</span>}
-      </span>
+      <span className="wrap-anywhere whitespace-pre-wrap">{text}</span>
     </Button>
   ));
 }

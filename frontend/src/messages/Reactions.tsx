@@ -35,7 +35,7 @@ export function Reactions({ message }: { message: Message }) {
           >
             <span className="font-emoji text-base">{emoji}</span>{" "}
             <span className="wrap-anywhere">
-              {others ? t("message.andOthers", { names: shown.join(comma), count: others }) : shown.join(comma)}
+              {others ? t("message.andOthers", { names: shown.join(comma), total: names.length }) : shown.join(comma)}
             </span>
           </button>
         );

@@ -1,4 +1,4 @@
-import { ArrowRight, Ban, Clock, CornerDownRight, type LucideIcon, MessagesSquare, OctagonX } from "lucide-react";
+import { ArrowRight, Clock, CornerDownRight, type LucideIcon, MessagesSquare, OctagonX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { api } from "@/api/client";
@@ -46,12 +46,12 @@ function StopChainButton({ run }: { run: Run }) {
   );
 }
 
-const HANDOFF_ICONS = { pending: Clock, started: ArrowRight, dropped: Ban };
-
 /** What went along with a run's request, and the run's place in its chain of handoffs. */
 export function Origins({ run }: { run: Run }) {
   const { t } = useTranslation();
-  const { background, hop, handoffs } = run;
+  const { background, hop } = run;
+  // The card's notices tell of a dropped one.
+  const handoffs = run.handoffs.filter(({ state }) => state !== "dropped");
   const count = background.messages.length;
   const chained = hop > 0 || handoffs.length > 0;
   if (!(chained || count || background.older)) return null;
@@ -68,10 +68,10 @@ export function Origins({ run }: { run: Run }) {
           {background.older > 0 && ` · ${t("background.older", { n: olderCount(run) })}`}
         </Fact>
       )}
-      {handoffs.map(({ name, state, run: started }, index) => (
+      {handoffs.map(({ name, run: started }, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a bot may be handed two tasks, and the list only grows
-        <RunLink key={index} run={started} icon={HANDOFF_ICONS[state] ?? ArrowRight}>
-          {t(`chain.${state}`, { name })}
+        <RunLink key={index} run={started} icon={started ? ArrowRight : Clock}>
+          {t(started ? "chain.started" : "chain.pending", { name })}
         </RunLink>
       ))}
       {chained && <StopChainButton run={run} />}

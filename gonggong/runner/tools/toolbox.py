@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from gonggong.protocol.base import MAX_TITLE, Problem
 from gonggong.protocol.orders import StartRun
-from gonggong.protocol.tools import Bots, Button, HandOff, History, Quoted, Send, Server, ToolAnswer, ToolCall
+from gonggong.protocol.tools import Bots, HandOff, History, Quoted, Send, Server, ToolAnswer, ToolCall
 from gonggong.runner.attachments import Attachments
 from gonggong.runner.beneath import folder_beneath
 from gonggong.runner.clipping import clip, clip_line
@@ -22,7 +22,6 @@ logger = logging.getLogger(__name__)
 
 # In characters.
 _MAX_MISTAKES = 2000
-_MAX_LABEL = 40
 
 
 class Toolbox:
@@ -80,9 +79,8 @@ class Toolbox:
             if not answer.ok:
                 return answer
             uploaded.append(answer.id)
-        buttons = [Button(label=clip_line(text, _MAX_LABEL), text=text) for text in call.buttons]
-        rest = call.model_dump(exclude={"files", "buttons"})
-        return await self._forward(Send(files=uploaded, buttons=buttons, key=uuid.uuid4().hex, **rest))
+        rest = call.model_dump(exclude={"files"})
+        return await self._forward(Send(files=uploaded, key=uuid.uuid4().hex, **rest))
 
     def _open(self, given: str) -> BinaryIO:
         shown = clip_line(given, MAX_TITLE)
