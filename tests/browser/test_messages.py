@@ -29,7 +29,7 @@ def test_reactions_toggle_and_name_three_people(server, team):
     for person in [server.person() for _ in range(3)]:
         team.owner.post(f"/groups/{team.group}/members", user=person.id)
         person.put(f"/messages/{message['id']}/reactions/❤️")
-    expect(tab.timeline.get_by_role("button", pressed=True)).to_contain_text("and 1 other")
+    expect(tab.timeline.get_by_role("button", pressed=True)).to_contain_text("and others, 4 in all")
     check(tab)
     tab.timeline.get_by_role("button", pressed=True).click()
     expect(tab.timeline.get_by_role("button", name="❤️")).not_to_contain_text(re.compile(f"other|{team.owner.username}"))
