@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from django.db import connection
-from django.db.models import F
 
 from gonggong.groups.models import Event, Group
 from gonggong.system import broadcast
@@ -22,10 +21,12 @@ def writing_group(group_id: str) -> Iterator[None]:
 
 def emit(group_id: str, event: str, ref: str) -> int:
     """Log a change in the transaction that makes it. Returns the event's seq."""
-    group = Group.objects.filter(id=group_id)
-    group.update(seq=F("seq") + 1)
-    seq = group.values_list("seq", flat=True).get()
-    Event.objects.create(group_id=group_id, seq=seq, type=event, ref=ref)
+    with connection.cursor() as cursor:  # every write comes through here, and the ORM would cost more than the SQL
+        cursor.execute("UPDATE groups_group SET seq = seq + 1 WHERE id = %s", [group_id])
+        cursor.execute("SELECT seq FROM groups_group WHERE id = %s", [group_id])
+        seq: int = cursor.fetchone()[0]
+        row = [group_id, seq, event, ref]
+        cursor.execute("INSERT INTO groups_event (group_id, seq, type, ref) VALUES (%s, %s, %s, %s)", row)
     broadcast.log_grew(group_id, seq)
     return seq
 

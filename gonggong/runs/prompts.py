@@ -33,7 +33,10 @@ def choose_background(run: Run, limit: int) -> tuple[list[Message], int]:
     if run.retry_of and run.retry_of.started_at:
         earlier = run.retry_of.background
         return list(conversation(run.group_id).filter(id__in=earlier["messages"]))[::-1], earlier["older"]
-    between = conversation(run.group_id).filter(said_seq__gt=run.seat.background_seq, said_seq__lt=run.trigger.seq)
+    span = {"said_seq__gt": run.seat.background_seq, "said_seq__lt": run.trigger.seq}
+    if not run.group.messages.filter(**span).exclude(author_id=run.seat.member_id).exists():
+        return [], 0  # the common case, at a fraction of the cost
+    between = conversation(run.group_id).filter(**span)
     heard = Addition.objects.filter(message=OuterRef("id"), run__seat=run.seat, state=Addition.State.TAKEN)
     yet_to_come = run.seat.runs.filter(state__in=WAITING).values("trigger")
     unheard = between.exclude(author=run.seat.member).exclude(Exists(heard)).exclude(id__in=yet_to_come)

@@ -1,5 +1,6 @@
 """One process: daphne on the main thread, beside a Celery worker and the hosted machine."""
 
+import gc
 import ipaddress
 import socket
 from urllib.parse import urlencode
@@ -24,6 +25,7 @@ def run_server(host: str, port: int) -> None:
 
     def listening() -> None:
         start_worker()
+        gc.freeze()  # what is loaded by now stays, so no request need pay for scanning it
         _announce(host, server.listening_addresses[0][1])
 
     (endpoint,) = build_endpoint_description_strings(host=host, port=port)
