@@ -25,7 +25,7 @@ def emit(group_id: str, event: str, ref: str) -> int:
         cursor.execute("UPDATE groups_group SET seq = seq + 1 WHERE id = %s", [group_id])
         cursor.execute("SELECT seq FROM groups_group WHERE id = %s", [group_id])
         seq: int = cursor.fetchone()[0]
-        row = [group_id, seq, event, ref]
+        row = (group_id, seq, event, ref)
         cursor.execute("INSERT INTO groups_event (group_id, seq, type, ref) VALUES (%s, %s, %s, %s)", row)
     broadcast.log_grew(group_id, seq)
     return seq
