@@ -13,7 +13,8 @@ from rest_framework.views import APIView
 from gonggong.bots import machines
 from gonggong.bots.models import Machine
 from gonggong.bots.serializers import CredentialsSerializer, MachineSerializer
-from gonggong.protocol.calls import AgentCall, InstallAgent, ListAgents, SetUpAgent
+from gonggong.protocol.calls import Call, InstallAgent, ListAgents, SetUpAgent
+from gonggong.protocol.reports import Inventory
 from gonggong.system.http import IsAdmin, read
 
 
@@ -29,7 +30,7 @@ class Machines(ListAPIView[Machine]):
         return page
 
 
-def _call(machine_id: str, call: AgentCall) -> Response:
+def _call(machine_id: str, call: Call[Inventory]) -> Response:
     machine = get_object_or_404(Machine, id=machine_id, kind=Machine.Kind.HOSTED)
     machines.ask_about_agents(machine, call)
     return Response(MachineSerializer(machine).data)

@@ -8,7 +8,7 @@ from django.db import transaction
 from pydantic import TypeAdapter
 
 from gonggong.bots.models import Machine, PendingOrder
-from gonggong.protocol.calls import AgentCall, CheckWorkspace
+from gonggong.protocol.calls import A, Call
 from gonggong.protocol.orders import Order
 from gonggong.protocol.reports import Inventory
 from gonggong.system import broadcast
@@ -23,9 +23,7 @@ class Carrier(Protocol):
 
     def accept(self, order: Order) -> None: ...
 
-    def check_workspace(self, call: CheckWorkspace) -> None: ...
-
-    def answer(self, call: AgentCall) -> Inventory: ...
+    def answer(self, call: Call[A]) -> A: ...
 
 
 _carriers: dict[str, Carrier] = {}
@@ -73,7 +71,7 @@ def deliver_orders(machine_id: str) -> None:
                 pending.delete()
 
 
-def ask_about_agents(machine: Machine, call: AgentCall) -> Inventory:
+def ask_about_agents(machine: Machine, call: Call[Inventory]) -> Inventory:
     inventory = carrier(machine.id).answer(call)
     record_inventory(machine, inventory)
     return inventory

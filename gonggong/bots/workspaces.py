@@ -27,7 +27,7 @@ def checked_workspace(machine_id: str | None, kind: str, url: str = "", path: st
         url=url if kind == Workspace.Kind.CLONE else "",
         path=path if kind == Workspace.Kind.DIRECTORY else "",
     )
-    machines.carrier(machine_id).check_workspace(CheckWorkspace(workspace=describe(workspace)))
+    machines.carrier(machine_id).answer(CheckWorkspace(workspace=describe(workspace)))
     return workspace
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 # In characters. They keep any one event inside a WebSocket message of 1 MiB.
 MAX_REPLY = 100_000
 MAX_DETAIL = 50_000
+MAX_PREVIEW = 150_000
 MAX_TITLE = 300
 
 ATTACHMENTS = ".gonggong/attachments"
@@ -70,6 +71,7 @@ class AgentInfo(Model):
     providers: list[str] = []  # names of the providers that it can be set up with
     provider: str = ""  # the one that it is set up with
     model: str = ""  # the model that it was set up with
+    unasked: Reason | None = None  # what it does without asking us
     problem: Reason | None = None  # why it cannot be installed, or why the last install failed
 
 

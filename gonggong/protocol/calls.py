@@ -3,32 +3,44 @@
 A call that is refused raises `Problem`.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import Field
 
 from gonggong.protocol.base import Model, Workspace
+from gonggong.protocol.changes import Changes, FileContent, Folder, Undone
+from gonggong.protocol.reports import Inventory
+
+A = TypeVar("A", bound=Model)
 
 
-class CheckWorkspace(Model):
+class Call(Model, Generic[A]):
+    """`A` is what it is answered with."""
+
+
+class Done(Model):
+    type: Literal["done"] = "done"
+
+
+class CheckWorkspace(Call[Done]):
     """Refuses a directory or clone address that must not be used. Touches nothing."""
 
     type: Literal["check_workspace"] = "check_workspace"
     workspace: Workspace
 
 
-class ListAgents(Model):
+class ListAgents(Call[Inventory]):
     type: Literal["list_agents"] = "list_agents"
 
 
-class InstallAgent(Model):
+class InstallAgent(Call[Inventory]):
     """Answered once the install has begun; an Inventory report tells of its end."""
 
     type: Literal["install_agent"] = "install_agent"
     agent: str
 
 
-class SetUpAgent(Model):
+class SetUpAgent(Call[Inventory]):
     type: Literal["set_up_agent"] = "set_up_agent"
     agent: str
     provider: str
@@ -37,5 +49,41 @@ class SetUpAgent(Model):
     model: str = ""
 
 
-# Each is answered with the machine's Inventory as it then stands.
-AgentCall = Annotated[ListAgents | InstallAgent | SetUpAgent, Field(discriminator="type")]
+class ReadChanges(Call[Changes]):
+    """The workspace as it stands, untracked files included: against HEAD, or where it left the base branch."""
+
+    type: Literal["read_changes"] = "read_changes"
+    workspace: Workspace
+    against: Literal["head", "base"]
+
+
+class ListFolder(Call[Folder]):
+    """Raises `file_not_found` alike for what is missing, hidden from this reader or outside."""
+
+    type: Literal["list_folder"] = "list_folder"
+    workspace: Workspace
+    path: str = ""
+    for_owner: bool = False  # who alone sees ignored files and .git
+
+
+class ReadFile(Call[FileContent]):
+    """Raises `file_not_found` as ListFolder does."""
+
+    type: Literal["read_file"] = "read_file"
+    workspace: Workspace
+    path: str
+    for_owner: bool = False
+
+
+class UndoRun(Call[Undone]):
+    """A repeat changes nothing. Raises `workspace_busy` beside a live run, and `snapshot_gone`."""
+
+    type: Literal["undo_run"] = "undo_run"
+    workspace: Workspace
+    run: str
+
+
+AnyCall = Annotated[
+    CheckWorkspace | ListAgents | InstallAgent | SetUpAgent | ReadChanges | ListFolder | ReadFile | UndoRun,
+    Field(discriminator="type"),
+]

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from gonggong.protocol.base import File, Model, Workspace
+from gonggong.protocol.policy import Policy
 
 
 class StartRun(Model):
@@ -19,6 +20,7 @@ class StartRun(Model):
     recap: str = ""  # recent history, sent first only when `session` turns out to be lost
     request: str
     files: list[File] = []
+    policy: Policy = Policy()
     # "agent": the request is one of the agent's own commands. "compact": whichever of them compacts the conversation.
     # Either is the prompt's only block.
     command: Literal["", "agent", "compact"] = ""
@@ -53,6 +55,22 @@ class Decide(Model):
     allow: bool
 
 
+class SetPolicy(Model):
+    """For a live run's next actions. A request that is already waiting still needs its own decision."""
+
+    type: Literal["set_policy"] = "set_policy"
+    run: str
+    policy: Policy
+
+
+class Answer(Model):
+    type: Literal["answer"] = "answer"
+    run: str
+    key: str
+    # For each question: the labels chosen ("yes" or "no" for that kind), or a person's own words; None once time is up.
+    answers: list[list[str] | None]
+
+
 class PrepareWorkspace(Model):
     type: Literal["prepare_workspace"] = "prepare_workspace"
     workspace: Workspace
@@ -73,5 +91,6 @@ class ReleaseSeat(Model):
 
 
 Order = Annotated[
-    StartRun | Append | StopRun | Decide | PrepareWorkspace | CancelWorkspace | ReleaseSeat, Field(discriminator="type")
+    StartRun | Append | StopRun | Decide | SetPolicy | Answer | PrepareWorkspace | CancelWorkspace | ReleaseSeat,
+    Field(discriminator="type"),
 ]

@@ -5,6 +5,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from gonggong.protocol.base import AgentCommand, AgentInfo, Model, ProviderInfo, Reason
+from gonggong.protocol.changes import DiffSummary, FileChange
+from gonggong.protocol.policy import Scope
+
+MAX_QUESTIONS = 4
+MAX_OPTIONS = 20
 
 
 class Change(Model):
@@ -66,13 +71,36 @@ class ContextUsed(Model):
 
 class PermissionAsked(Model):
     type: Literal["permission_asked"] = "permission_asked"
-    key: str  # unique in the run
-    kind: str  # an ACP tool kind
+    key: str  # unique in the run, among questions too
+    kind: str  # an ACP tool kind ("switch_mode" is a plan), or "send_file"
     title: str
-    preview: str  # the command, the diff, or the tool's input
+    preview: str  # the command, the diff, the plan, or the tool's input
+    truncated: bool = False  # never for a command: one too long to show is refused
+    why: Reason | None = None
+    dangerous: bool = False
+    scope: Scope | None = None  # None: it is not ordinary, so no grant can cover it
+
+
+class Option(Model):
+    label: str
+    description: str = ""
+
+
+class Question(Model):
+    text: str
+    kind: Literal["single", "multiple", "yes_no", "text"]
+    options: list[Option] = Field([], max_length=MAX_OPTIONS)  # of "single" and "multiple"
+
+
+class QuestionsAsked(Model):
+    type: Literal["questions_asked"] = "questions_asked"
+    key: str
+    questions: list[Question] = Field(min_length=1, max_length=MAX_QUESTIONS)
 
 
 class PermissionWithdrawn(Model):
+    """Takes back a request for permission, or questions."""
+
     type: Literal["permission_withdrawn"] = "permission_withdrawn"
     key: str
 
@@ -118,6 +146,7 @@ RunEvent = Annotated[
     | PlanChanged
     | ContextUsed
     | PermissionAsked
+    | QuestionsAsked
     | PermissionWithdrawn
     | Noticed
     | AppendSettled
@@ -132,6 +161,18 @@ class RunReport(Model):
     run: str
     number: int  # from 1, without gaps
     event: RunEvent
+
+
+class DiffReport(Model):
+    """A part of a run's true diff, in the order of its paths. The last part has the summary.
+
+    All come before the run's Ended, unless the machine was killed during the run: then they come at its next start.
+    """
+
+    type: Literal["diff"] = "diff"
+    run: str
+    files: list[FileChange] = []
+    summary: DiffSummary | None = None
 
 
 class WorkspaceReport(Model):
@@ -153,4 +194,4 @@ class Inventory(Model):
     problem: Reason | None = None  # a mistake in machine.toml
 
 
-Report = Annotated[RunReport | WorkspaceReport | Inventory, Field(discriminator="type")]
+Report = Annotated[RunReport | DiffReport | WorkspaceReport | Inventory, Field(discriminator="type")]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gonggong.protocol.base import Reason
-from gonggong.protocol.orders import StartRun
+from gonggong.protocol.orders import Answer, Decide, SetPolicy, StartRun
 from gonggong.protocol.reports import Ended, Noticed, Report, RunEvent, RunReport
 from gonggong.runner.appends import Appends
 from gonggong.runner.tools.toolbox import Toolbox
@@ -27,6 +27,10 @@ class Run:
 
     def emit(self, event: RunEvent) -> None:
         self._report(RunReport(run=self.order.run, number=next(self._numbers), event=event))
+
+    def obey(self, order: Decide | Answer | SetPolicy) -> None:
+        if self.turn and isinstance(order, Decide):
+            self.turn.decide(order.key, order.allow)
 
     def notice(self, code: str) -> None:
         self.emit(Noticed(notice=Reason(code=code)))

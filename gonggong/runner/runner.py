@@ -4,20 +4,23 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Callable, Coroutine
 from pathlib import Path
+from typing import Any
 
-from gonggong.protocol.base import Reason
-from gonggong.protocol.calls import AgentCall, CheckWorkspace, InstallAgent, SetUpAgent
+from gonggong.protocol.base import Model, Reason
+from gonggong.protocol.calls import Call, CheckWorkspace, Done, InstallAgent, ListAgents, SetUpAgent
 from gonggong.protocol.orders import (
+    Answer,
     Append,
     CancelWorkspace,
     Decide,
     Order,
     PrepareWorkspace,
     ReleaseSeat,
+    SetPolicy,
     StartRun,
     StopRun,
 )
-from gonggong.protocol.reports import Ended, Inventory, Report
+from gonggong.protocol.reports import Ended, Report
 from gonggong.protocol.tools import Server
 from gonggong.runner.agents import Agents
 from gonggong.runner.processes import Mark
@@ -65,8 +68,8 @@ class Runner:
                 run.appends.add(order)
             case StopRun() if order.run in self._live:
                 self._live[order.run].interrupt(_STOPPED)
-            case Decide() if (run := self._live.get(order.run)) and run.turn and not run.ending:
-                run.turn.decide(order.key, order.allow)
+            case Decide() | Answer() | SetPolicy() if (run := self._live.get(order.run)) and not run.ending:
+                run.obey(order)
             case PrepareWorkspace():
                 self._workspaces.prepare(order.workspace)
             case CancelWorkspace():
@@ -74,11 +77,13 @@ class Runner:
             case ReleaseSeat():
                 self._release(order.seat)
 
-    async def check_workspace(self, call: CheckWorkspace) -> None:
-        await self._workspaces.check(call.workspace)
-
-    async def answer(self, call: AgentCall) -> Inventory:
+    async def answer(self, call: Call[Any]) -> Model:
         match call:
+            case CheckWorkspace():
+                await self._workspaces.check(call.workspace)
+                return Done()
+            case ListAgents():
+                pass
             case InstallAgent():
                 self._agents.install(call.agent)
             case SetUpAgent():

@@ -4,12 +4,11 @@ import asyncio
 import threading
 from collections.abc import Coroutine
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from gonggong.bots import machines
-from gonggong.protocol.calls import AgentCall, CheckWorkspace, ListAgents
+from gonggong.protocol.calls import A, Call, ListAgents
 from gonggong.protocol.orders import Order
-from gonggong.protocol.reports import Inventory
 from gonggong.runner.runner import Runner
 from gonggong.runs.inbox import ReportInbox
 from gonggong.runs.reports import machine_restarted
@@ -42,11 +41,8 @@ class HostedMachine:
     def accept(self, order: Order) -> None:
         self._loop.call_soon_threadsafe(self._runner.accept, order)
 
-    def check_workspace(self, call: CheckWorkspace) -> None:
-        self._wait_for(self._runner.check_workspace(call))
-
-    def answer(self, call: AgentCall) -> Inventory:
-        return self._wait_for(self._runner.answer(call))
+    def answer(self, call: Call[A]) -> A:
+        return cast(A, self._wait_for(self._runner.answer(call)))
 
     def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
         try:

@@ -28,7 +28,7 @@ def directory(path):
 
 async def refusal(machine, workspace):
     try:
-        await machine.runner.check_workspace(CheckWorkspace(workspace=workspace))
+        await machine.runner.answer(CheckWorkspace(workspace=workspace))
     except Problem as problem:
         return problem.reason.code
     return None
