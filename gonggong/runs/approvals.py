@@ -16,7 +16,8 @@ from gonggong.system.errors import Refusal
 def ask(run: Run, asked: PermissionAsked) -> None:
     """The caller holds the group's lock."""
     last = Approval.objects.filter(group_id=run.group_id).aggregate(last=Max("number", default=0))["last"]
-    approval = run.approvals.create(group_id=run.group_id, number=last + 1, **asked.model_dump(exclude={"type"}))
+    shown = asked.model_dump(include={"key", "kind", "title", "preview"})
+    approval = run.approvals.create(group_id=run.group_id, number=last + 1, **shown)
     emit(run.group_id, "approval.updated", approval.id)
 
 
