@@ -7,9 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from gonggong.protocol.base import MAX_DETAIL, MAX_TITLE
+from gonggong.protocol.base import MAX_DETAIL, MAX_PREVIEW, MAX_TITLE
 from gonggong.protocol.reports import Change, Step, StepChanged
 from gonggong.runner.clipping import Excerpt, clip, clip_line
+from gonggong.runner.masking import mask
 from gonggong.runner.pacer import Pacer
 from gonggong.runner.patches import unified_patch
 from gonggong.runner.tools.recognition import Recognition
@@ -73,6 +74,7 @@ class ToolCall(LiveStep):
         self._exit_code: int | None = None
         self._paths: list[str] = []
         self._changes: list[Change] = []
+        self._patches: list[str] = []
 
     def merge(self, update: Json) -> None:
         """What an update leaves out or leaves empty stays as it was."""
@@ -94,8 +96,13 @@ class ToolCall(LiveStep):
 
     def preview(self) -> str:
         """What a person needs in order to allow or deny this call."""
-        effects = [part for part in (self._command, *(change.patch for change in self._changes)) if part]
-        return clip("\n".join(effects) or self._input or self._output or "\n".join(self._paths), MAX_DETAIL)
+        return clip(self.whole_preview()[0], MAX_DETAIL)
+
+    def whole_preview(self) -> tuple[str, bool]:
+        """The whole command or diff, and whether some of it had to be left out."""
+        effects = "\n".join(filter(None, (self._command, *self._patches)))
+        whole = mask(effects or self._input or self._output or "\n".join(self._paths))
+        return clip(whole, MAX_PREVIEW), len(whole) > MAX_PREVIEW
 
     def snapshot(self) -> Step:
         command = clip(self._command, MAX_DETAIL // 5)
@@ -117,16 +124,16 @@ class ToolCall(LiveStep):
         if not (given := update.get("rawInput")):
             if self.kind == "execute" and not self._input and "rawInput" not in update:
                 # Gemini gives a command only as the title, and a person must see all of it before allowing it.
-                self._command = clip(text_at(update, "title"), MAX_DETAIL) or self._command
+                self._command = text_at(update, "title") or self._command
             return
         if not self._input:
             self._command = ""  # at most a title so far
-        self._input = clip(json.dumps(given, ensure_ascii=False, indent=2), MAX_DETAIL)
+        self._input = json.dumps(given, ensure_ascii=False, indent=2)
         command = dig(given, "command")
         if isinstance(command, list):
             command = shlex.join(map(str, command))
         if command and isinstance(command, str):
-            self._command = clip(command, MAX_DETAIL)
+            self._command = command
 
     def _merge_output(self, update: Json) -> None:
         # Claude opens a failed command's output with the exit code, which has a field of its own.
@@ -157,10 +164,12 @@ class ToolCall(LiveStep):
 
     def _changes_of(self, diffs: list[Json]) -> list[Change]:
         patches = []
-        for diff in diffs[:_MAX_FILES]:
+        for diff in diffs:
             path = self._shown(text_at(diff, "path"))
             before = None if diff.get("oldText") is None else text_at(diff, "oldText")
             patches.append((path, unified_patch(path, before, text_at(diff, "newText"))))
+        self._patches = [patch for _, patch in patches]
+        del patches[_MAX_FILES:]
         fits = sum(len(patch) for _, patch in patches) <= MAX_DETAIL
         share = MAX_DETAIL if fits else MAX_DETAIL // len(patches)
         changes = [Change(path=path, patch=clip(patch, share)) for path, patch in patches]
