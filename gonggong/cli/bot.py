@@ -1,5 +1,6 @@
 """`gonggong bot`: the bot's tools, for an agent inside a run. The runner checks and words everything."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -18,8 +19,8 @@ def bot() -> None:
 
 @bot.command(context_settings=_DASHES_ARE_TEXT)
 @click.argument("text", default="-", metavar="[TEXT]")
-@click.option("--image", "images", multiple=True, type=_PATH, help="An image in the workspace. Repeat for more.")
-@click.option("--file", "files", multiple=True, type=_PATH, help="A file in the workspace. Repeat for more.")
+@click.option("--image", "images", multiple=True, type=_PATH, help="An image. Repeat for more.")
+@click.option("--file", "files", multiple=True, type=_PATH, help="A file. Repeat for more.")
 @click.option("--button", "buttons", multiple=True, help="An answer that a click sends to you. Up to five.")
 @click.option("--mention", multiple=True, metavar="NAME", help="Notify this member. It starts no bot.")
 @click.option("--mention-back", is_flag=True, help="Notify the person who made the request.")
@@ -29,8 +30,33 @@ def send(text: str, images: tuple[Path, ...], files: tuple[Path, ...], **options
     """Post an extra message now: TEXT or standard input, in Markdown.
 
     Your final text is posted as your reply anyway. Choose --mention, --mention-back or --no-mention.
+    A file from outside the workspace waits for a person's approval.
     """
     _use("send", text=_given(text), files=[str(path.absolute()) for path in images + files], **options)
+
+
+@bot.command()
+@click.argument("texts", nargs=-1, metavar="[QUESTION]...")
+@click.option("--option", "options", multiple=True, help="An answer to choose. Repeat for each.")
+@click.option("--multiple", "kind", flag_value="multiple", help="Several options may be chosen.")
+@click.option("--yes-no", "kind", flag_value="yes_no", help="The answer is yes or no.")
+@click.option("--json", "listed", metavar="LIST", help='Questions of mixed kinds: [{"text", "kind", "options"}, ...].')
+def ask(texts: tuple[str, ...], options: tuple[str, ...], kind: str | None, listed: str | None) -> None:
+    """Ask up to four questions, wait, and print the answers.
+
+    A person may take many minutes, so run this with your longest timeout. With no options the answer is free text.
+    The kinds in --json are single, multiple, yes_no and text; a LIST of - is read from standard input.
+    """
+    if listed is None:
+        questions = [{"text": text, "options": options} | ({"kind": kind} if kind else {}) for text in texts]
+    elif texts or options or kind:
+        raise click.UsageError("Give either --json, or questions with their options.")
+    else:
+        try:
+            questions = json.loads(_given(listed))
+        except (ValueError, RecursionError) as error:
+            raise click.BadParameter(str(error), param_hint="--json") from error
+    _use("ask", questions=questions)
 
 
 @bot.command()

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from gonggong.runner.agent_process import AgentProcess
 from gonggong.runner.agents.launch import Launch
 from gonggong.runner.choices import Offer, choose
 from gonggong.runner.clipping import scrub
+from gonggong.runner.forms import WITHDRAWN
 from gonggong.runner.processes import Mark
 from gonggong.runner.turn import CANCELLED, Turn
 from gonggong.runner.wire import Json, dig, number_at, text_at
@@ -25,8 +26,12 @@ INTERRUPTED = "interrupted by an append"  # beside ACP's stop reasons
 _CANCEL_SECONDS = 1.5
 _MAX_NOTICES = 10
 _SHRUNK = 0.7
-# Without the first, agents put their warnings in the reply. Without the second, Claude gives no exit codes.
-_OUR_ABILITIES = {"session": {"notices": {}}, "_meta": {"terminal_output_delta": True}}
+_OUR_ABILITIES = {
+    "session": {"notices": {}},  # or agents put their warnings in the reply
+    "elicitation": {"form": {}},  # or Claude and Codex cannot ask questions
+    "_meta": {"terminal_output_delta": True},  # or Claude gives no exit codes
+}
+_PLANNING = "plan"  # the one mode that an agent may take by itself, since it changes nothing there
 
 
 class Conversation:
@@ -104,8 +109,7 @@ class Conversation:
     async def begin(self, blocks: list[Json], turn: Turn) -> None:
         if self.launch.mode not in ("", self._mode):
             async with self._in_time():
-                await choose(self.agent, self.session, "mode", self._modes, self.launch.mode)
-            self._mode = self.launch.mode
+                await self._restore_mode()
         params = {"sessionId": self.session, "prompt": blocks}
         turn.announce(self.advertised.news())
         self._turn, self._cancelling = turn, False
@@ -198,10 +202,11 @@ class Conversation:
 
     async def _handle(self, method: str, params: Any, is_notification: bool) -> Json | None:
         # The SDK runs each message in a task of its own, so updates keep their order only if nothing is awaited.
+        asking = self._turn if isinstance(params, dict) and not self._cancelling else None
         if method == "session/request_permission":
-            if self._turn is None or self._cancelling or not isinstance(params, dict):
-                return CANCELLED
-            return await self._turn.ask(params, self.advertised.habits)
+            return await asking.ask(params, self.advertised.habits) if asking else CANCELLED
+        if method == "elicitation/create":
+            return await asking.elicit(params) if asking else WITHDRAWN
         if not is_notification:
             raise RequestError.method_not_found(method)
         update = dig(params, "update")
@@ -216,12 +221,20 @@ class Conversation:
             if update.get("sessionUpdate") == "usage_update" and (used := number_at(update, "used")):
                 self._shrunk |= used < self._used * _SHRUNK
                 self._used = used
-            # An agent can change its own mode. The next prompt puts ours back.
-            self._mode = text_at(update, "currentModeId") or Offer.read("mode", update).current or self._mode
+            mode = text_at(update, "currentModeId") or Offer.read("mode", update).current
+            changed, self._mode = mode not in ("", self._mode), mode or self._mode
             if self._turn:
                 self._turn.hear(update)
                 self._pass_on_warning(self._turn, update)
+                if changed and self.launch.mode and mode not in (self.launch.mode, _PLANNING):
+                    # As after a plan's approval. If the agent will not go back, the next prompt tries again or fails.
+                    with suppress(Problem):
+                        await self._restore_mode()
         return None
+
+    async def _restore_mode(self) -> None:
+        await choose(self.agent, self.session, "mode", self._modes, self.launch.mode)
+        self._mode = self.launch.mode
 
     def _pass_on_warning(self, turn: Turn, update: Json) -> None:
         """Once each, since an agent may repeat the same warning on every turn."""

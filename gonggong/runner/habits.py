@@ -10,12 +10,13 @@ class Habits:
     compact: str = ""  # its command, which it advertises late or never
     obeys_last_block: bool = False  # it takes a last block that begins with a slash as a command, whatever came before
     title_is_command: bool = False  # a shell call has no rawInput
+    hides_shell: bool = False  # it takes `/any/path/bash -c` off a command before it shows it
 
 
 HABITS = {
     "OpenCode": Habits(compact="compact"),
     "@agentclientprotocol/claude-agent-acp": Habits(compact="compact", obeys_last_block=True),
-    "@agentclientprotocol/codex-acp": Habits(compact="compact"),
+    "@agentclientprotocol/codex-acp": Habits(compact="compact", hides_shell=True),
     "qwen-code": Habits(compact="compress"),
     "gemini-cli": Habits(title_is_command=True),
 }

@@ -9,6 +9,7 @@ from gonggong.protocol.base import Reason
 from gonggong.protocol.orders import Answer, Decide, SetPolicy, StartRun
 from gonggong.protocol.reports import Ended, Noticed, Report, RunEvent, RunReport
 from gonggong.runner.appends import Appends
+from gonggong.runner.gate import Gate
 from gonggong.runner.tools.toolbox import Toolbox
 from gonggong.runner.turn import Turn
 
@@ -20,6 +21,7 @@ class Run:
         self._numbers = itertools.count(1)
         self.workspace: Path | None = None
         self.appends = Appends()
+        self.gate = Gate(order.policy, self.emit)
         self.turn: Turn | None = None
         self.tools: Toolbox | None = None
         self.work: asyncio.Task[None] | None = None
@@ -29,8 +31,10 @@ class Run:
         self._report(RunReport(run=self.order.run, number=next(self._numbers), event=event))
 
     def obey(self, order: Decide | Answer | SetPolicy) -> None:
-        if self.turn and isinstance(order, Decide):
-            self.turn.decide(order.key, order.allow)
+        if isinstance(order, SetPolicy):
+            self.gate.policy = order.policy
+        else:
+            self.gate.waits.settle(order)
 
     def notice(self, code: str) -> None:
         self.emit(Noticed(notice=Reason(code=code)))
@@ -38,11 +42,12 @@ class Run:
     def settle(self, ending: Ended) -> None:
         """The first ending stands."""
         self.ending = self.ending or ending
+        self.gate.waits.close()
 
     def interrupt(self, ending: Ended) -> None:
         """A run that is already ending is left to finish its clean-up."""
         if self.ending is None:
-            self.ending = ending
+            self.settle(ending)
             if self.work:
                 self.work.cancel()
 

@@ -100,8 +100,8 @@ class Seat:
         launch = await self._agents.launch(order.agent, order.model)
         launch = replace(launch, env=self._access.added_to(launch.env))
         attachments = Attachments(self._server, order.run, workspace)
-        run.turn = turn = Turn(order, workspace, run.emit)
-        run.tools = Toolbox(self._server, order, workspace, attachments)
+        run.turn = turn = Turn(order, workspace, run.emit, run.gate)
+        run.tools = Toolbox(self._server, order, workspace, attachments, run.gate)
         dialogue = Dialogue(run, turn, attachments, self._briefing)
         if await self._briefing.follow(order, skills_folder(order.agent, launch.env)):
             await self._end_agent()

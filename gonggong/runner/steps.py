@@ -10,6 +10,7 @@ from typing import Literal
 from gonggong.protocol.base import MAX_DETAIL, MAX_PREVIEW, MAX_TITLE
 from gonggong.protocol.reports import Change, Step, StepChanged
 from gonggong.runner.clipping import Excerpt, clip, clip_line
+from gonggong.runner.intent import Intent
 from gonggong.runner.masking import mask
 from gonggong.runner.pacer import Pacer
 from gonggong.runner.patches import unified_patch
@@ -68,6 +69,7 @@ class ToolCall(LiveStep):
         self.title = ""
         self.refused = False
         self.recognition = Recognition()
+        self.intent = Intent()
         self._command = ""
         self._input = ""
         self._output = ""
@@ -85,6 +87,7 @@ class ToolCall(LiveStep):
             title = title.replace(f"{self._workspace}/", "")
         self.title = clip_line(title, MAX_TITLE) or self.title
         self.recognition.merge(update)
+        self.intent.merge(update)
         self._merge_input(update)
         self._merge_output(update)
         self._merge_files(update)

@@ -1,15 +1,20 @@
-"""What happens while an agent works for a run: its updates, its requests for permission, and its silence."""
+"""What happens while an agent works for a run: its updates, what it asks for, and its silence."""
 
 import asyncio
-import itertools
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 from gonggong.protocol.base import Reason
 from gonggong.protocol.orders import StartRun
-from gonggong.protocol.reports import Abilities, Noticed, PermissionAsked, PermissionWithdrawn, RunEvent
+from gonggong.protocol.reports import Abilities, Noticed, Question, RunEvent
+from gonggong.runner import forms
+from gonggong.runner.gate import Gate, Showing
 from gonggong.runner.habits import Habits
+from gonggong.runner.masking import mask
+from gonggong.runner.questions import Answers
+from gonggong.runner.steps import ToolCall
+from gonggong.runner.tools.words import words
 from gonggong.runner.transcript import Transcript
 from gonggong.runner.wire import Json, objects_at, text_at
 
@@ -17,11 +22,11 @@ CANCELLED: Json = {"outcome": {"outcome": "cancelled"}}
 
 
 class Turn:
-    def __init__(self, order: StartRun, workspace: Path, emit: Callable[[RunEvent], None]) -> None:
+    def __init__(self, order: StartRun, workspace: Path, emit: Callable[[RunEvent], None], gate: Gate) -> None:
         self._order = order
         self._emit = emit
-        self._keys = map(str, itertools.count(1))
-        self._waiting: dict[str, asyncio.Future[bool | None]] = {}
+        self._workspace = workspace
+        self._gate = gate
         self._heard = time.monotonic()
         self.transcript = Transcript(workspace, emit)
         self.denied = False
@@ -49,41 +54,46 @@ class Turn:
         self._emit(Noticed(notice=reason))
 
     async def ask(self, request: Json, habits: Habits) -> Json:
-        """Answers session/request_permission: at once for the bot's own tools, else when a person has decided."""
+        """Answers session/request_permission."""
         if self.on_output:
             self.on_output()
-        described = request.get("toolCall")
-        call = self.transcript.merge_call(described if isinstance(described, dict) else {})
+        found = request.get("toolCall")
+        described = found if isinstance(found, dict) else {}
+        call = self.transcript.merge_call(described)
         call.pacer.flush()
-        options = {str(option.get("kind")): option.get("optionId") for option in objects_at(request, "options")}
-        if "allow_once" in options and call.recognition.is_ours(title_is_command=habits.title_is_command):
-            self.note_activity()
-            return _selected(options["allow_once"])
-        key = next(self._keys)
-        decision = self._waiting[key] = asyncio.get_running_loop().create_future()
-        self._emit(PermissionAsked(key=key, kind=call.kind, title=call.title, preview=call.preview()))
+        allowing, rejecting = _once_only(request)
         call.refused = True
+        if questions := forms.qwen_questions(described):
+            if (answers := await self._answers(questions)) is None:
+                return CANCELLED
+            call.refused = False
+            return _selected(allowing) | forms.qwen_answers(answers, words("unanswered", self._order.language))
         try:
-            allow = await decision
+            allow = await self._permits(call, habits)
         finally:
-            self._withdraw(key)
             self.note_activity()
         if allow is None:
             return CANCELLED
-        if allow and "allow_once" not in options:
+        if allow and allowing is None:
             self.notice(Reason(code="allow_once_unavailable"))
             allow = False
         call.refused = not allow
         self.denied |= not allow
-        return _selected(options.get("allow_once" if allow else "reject_once"))
+        return _selected(allowing if allow else rejecting)
 
-    def decide(self, key: str, allow: bool) -> None:
-        if key in self._waiting and not self._waiting[key].done():
-            self._waiting.pop(key).set_result(allow)
+    async def elicit(self, request: Json) -> Json:
+        """Answers elicitation/create."""
+        if self.on_output:
+            self.on_output()
+        form = forms.Form(request)
+        if not form.questions:
+            self.notice(Reason(code="form_declined"))
+            return forms.DECLINED
+        answers = await self._answers(form.questions)
+        return forms.WITHDRAWN if answers is None else form.filled(answers, words("unanswered", self._order.language))
 
     def withdraw_requests(self) -> None:
-        for key in list(self._waiting):
-            self._withdraw(key)
+        self._gate.waits.withdraw_all()
 
     async def silence(self) -> float:
         """Returns the limit that was passed, once the agent has been silent for too long."""
@@ -91,17 +101,34 @@ class Turn:
         order = self._order
         while True:
             limit = order.command_stall_seconds if self.transcript.has_open_call else order.stall_seconds
-            left = limit if self._waiting else self._heard + limit - time.monotonic()
+            left = limit if self._gate.waits.pending else self._heard + limit - time.monotonic()
             if left <= 0:
                 return limit
             # The other limit may come into force meanwhile.
             await asyncio.sleep(min(left, order.stall_seconds, order.command_stall_seconds))
 
-    def _withdraw(self, key: str) -> None:
-        if decision := self._waiting.pop(key, None):
-            self._emit(PermissionWithdrawn(key=key))
-            if not decision.done():
-                decision.set_result(None)
+    async def _permits(self, call: ToolCall, habits: Habits) -> bool | None:
+        action, title = call.intent.action(call.kind, habits), mask(call.title)
+        if call.recognition.is_ours(title_is_command=habits.title_is_command):
+            return not self._gate.forbids(action, self._workspace, title)
+        return await self._gate.permits(action, self._workspace, Showing(title, *call.whole_preview()))
+
+    async def _answers(self, questions: list[Question]) -> Answers | None:
+        try:
+            return await self._gate.waits.answers(questions)
+        finally:
+            self.note_activity()
+
+
+def _once_only(request: Json) -> tuple[object, object]:
+    """The options that allow and reject this one action. "Always" is kept on our side, where it can be revoked."""
+    options = objects_at(request, "options")
+    allowing, rejecting = (
+        [option.get("optionId") for option in options if option.get("kind") == kind] or [None]
+        for kind in ("allow_once", "reject_once")
+    )
+    # Of Qwen's two ways to approve a plan, the last goes on asking. Of Codex's two refusals, the first lets it go on.
+    return allowing[-1], rejecting[0]
 
 
 def _selected(option: object) -> Json:

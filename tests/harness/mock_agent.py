@@ -18,6 +18,11 @@ With no directive the reply is "ok".
     [[prompt]]              say the prompt's text blocks, as a JSON list
     [[images]]              say the prompt's image blocks, as a JSON list of {type, size}
     [[mcp TOOL JSON]]       ask as Claude does, then call TOOL on the session's first MCP server
+    [[question TEXT | A | B]]  ask people through the MCP tool `ask`; with no options the answer is free text
+    [[questions JSON]]      the same for a list of {text, kind, options}
+    [[elicit TEXT | A | B]] ask as Claude's own tool does, in an elicitation form
+    [[form JSON]]           send elicitation/create with these parameters
+    [[propose TEXT]]        ask for approval of TEXT as a plan
     [[commands A B]]        advertise these commands
     [[servers]]             say the session's MCP servers as JSON
     [[steered]]             be silent until a steering message comes
@@ -29,7 +34,8 @@ With no directive the reply is "ok".
     [[auth]]                answer with ACP's authentication error
     [[crash CODE TEXT]]     write TEXT to stderr and exit with CODE
 
-A script that ends on run, write or mcp finishes with "result: OUTPUT". A denial says "denied" and ends the turn.
+A script that ends on run, write, mcp or a question finishes with "result: OUTPUT". To "ask" is to ask the runner, which
+asks a person only if its policy says so. A denial says "denied" and ends the turn.
 A steering message is a script too, obeyed after the directive under way. A prompt whose first block names an advertised
 command is that command: /compact silently brings the context usage to 40000; any other says "ran" and the block.
 Paths are relative to the session's folder. Misbehaviour:
@@ -220,12 +226,14 @@ class Turn:
     def update_call(self, call, status, **fields):
         self.session.update("tool_call_update", toolCallId=call, status=status, **fields)
 
-    def request_permission(self, params):
+    def request(self, method, params):
         request = f"ask-{next(ids)}"
         answers[request] = queue.SimpleQueue()
-        params = {"sessionId": self.session.id, "options": OPTIONS, **params}
-        send(id=request, method="session/request_permission", params=params)
+        send(id=request, method=method, params={"sessionId": self.session.id, **params})
         return request
+
+    def request_permission(self, params):
+        return self.request("session/request_permission", {"options": OPTIONS, **params})
 
     def need_permission(self, call):
         outcome = answers[self.request_permission({"toolCall": {"toolCallId": call}})].get()["result"]["outcome"]
@@ -343,15 +351,42 @@ class Turn:
             {"method": "notifications/initialized"},
             {"id": 2, "method": "tools/call", "params": {"name": tool, "arguments": arguments}},
         ]
-        lines = subprocess.check_output(
-            [server["command"], *server["args"]],
-            input="".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages).encode(),
-            env={variable["name"]: variable["value"] for variable in server["env"]},
-        )
-        result = json.loads(lines.splitlines()[-1])["result"]
+        env = {variable["name"]: variable["value"] for variable in server["env"]}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "start_new_session": True}
+        with subprocess.Popen([server["command"], *server["args"]], env=env, text=True, **pipes) as process:
+            self.session.command = process
+            process.stdin.writelines(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
+            process.stdin.flush()
+            result = next((line["result"] for line in map(json.loads, process.stdout) if line.get("id") == 2), None)
+        self.do_sleep(0)
         output = result["content"][0]["text"]
         self.update_call(call, "failed" if result["isError"] else "completed", content=text_content(output))
         return output
+
+    def do_question(self, argument):
+        text, *options = map(str.strip, argument.split("|"))
+        return self.do_questions(json.dumps([{"text": text, "options": options}]))
+
+    def do_questions(self, questions):
+        return self.do_mcp(f'ask {{"questions": {questions}}}')
+
+    def do_elicit(self, argument):
+        text, *options = map(str.strip, argument.split("|"))
+        choice = {"type": "string", "oneOf": [{"const": option, "title": option} for option in options]}
+        schema = {"type": "object", "properties": {"question_0": choice, "question_0_custom": {"type": "string"}}}
+        response = json.loads(self.do_form(json.dumps({"message": text, "requestedSchema": schema})))
+        return " ".join(response.get("content", {}).values())
+
+    def do_form(self, params):
+        response = answers[self.request("elicitation/create", {"mode": "form", **json.loads(params)})].get()["result"]
+        if response["action"] == "cancel":
+            raise TurnOver("cancelled")
+        return json.dumps(response, ensure_ascii=False)
+
+    def do_propose(self, plan):
+        call = self.open_call("switch_mode", "Approve the plan", content=text_content(plan))
+        self.need_permission(call)
+        self.update_call(call, "completed")
 
     def do_servers(self, _):
         self.do_say(json.dumps(self.session.servers))

@@ -73,15 +73,11 @@ async def test_send_takes_text_files_buttons_and_the_mention_decision(machine, a
     assert first.key != second.key
 
 
-async def test_only_regular_files_of_the_workspace_are_sent(machine, agent, tmp_path):
-    (outside := tmp_path / "outside").write_text("private")
+async def test_only_regular_files_are_sent(machine, agent):
     (machine.folder / "fine").touch()
-    (machine.folder / "link").symlink_to(outside)
-    (machine.folder / "up").symlink_to(tmp_path)
     (machine.folder / "loop").symlink_to("loop")
     os.mkfifo(machine.folder / "pipe")
     refusals = {
-        **dict.fromkeys([str(outside), "../../../outside", "link", "up/outside"], "outside your workspace"),
         **dict.fromkeys([".", "pipe"], "not a regular file"),
         **dict.fromkeys(["missing", "loop"], "does not exist"),
     }
@@ -167,7 +163,7 @@ async def test_the_official_client_can_use_the_mcp_server(machine):
             return result.is_error, result.content[0].text
 
         tools = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
-        assert list(tools) == ["send", "history", "quoted", "bots", "handoff", "skill"]
+        assert list(tools) == ["send", "ask", "history", "quoted", "bots", "handoff", "skill"]
         assert tools["handoff"]["required"] == ["bot", "task"]
         assert await call("send", files=["note.txt"], no_mention=True) == (False, "done")
         assert machine.server.uploads == [("note.txt", b"hello")]

@@ -91,9 +91,18 @@ class Desk:
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer), suppress(ConnectionError, ValueError, RecursionError):
-            answer = await self._answer(json.loads(await reader.readline()))
-            writer.write(json.dumps(answer).encode() + b"\n")
-            await writer.drain()
+            answer = asyncio.create_task(self._answer(json.loads(await reader.readline())))
+            # A caller that has gone, as when its agent gave up on it, must leave no question on the card.
+            gone = asyncio.create_task(reader.read(1))
+            try:
+                await asyncio.wait([answer, gone], return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                answer.cancel()
+                gone.cancel()
+                await asyncio.gather(answer, gone, return_exceptions=True)
+            if not answer.cancelled():
+                writer.write(json.dumps(answer.result()).encode() + b"\n")
+                await writer.drain()
 
     async def _answer(self, request: Any) -> Json:
         if not (handler := self._handlers.get(text_at(request, "seat"))):

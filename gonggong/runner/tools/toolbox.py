@@ -1,11 +1,10 @@
-"""Carries out one run's tool calls. Only files and guides are the runner's business: the rest is the server's."""
+"""Carries out one run's tool calls. Files, questions and guides are the runner's business; the rest, the server's."""
 
 import logging
-import os
-import stat
 import uuid
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -13,9 +12,10 @@ from gonggong.protocol.base import MAX_TITLE, Problem
 from gonggong.protocol.orders import StartRun
 from gonggong.protocol.tools import Bots, HandOff, History, Quoted, Send, Server, ToolAnswer, ToolCall
 from gonggong.runner.attachments import Attachments
-from gonggong.runner.beneath import folder_beneath
+from gonggong.runner.gate import Gate
+from gonggong.protocol.reports import Question
 from gonggong.runner.clipping import clip, clip_line
-from gonggong.runner.tools import arguments, skills
+from gonggong.runner.tools import arguments, outgoing, skills
 from gonggong.runner.tools.words import ToolError, words
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,8 @@ _MAX_MISTAKES = 2000
 
 
 class Toolbox:
-    def __init__(self, server: Server, order: StartRun, workspace: Path, attachments: Attachments) -> None:
+    def __init__(self, server: Server, order: StartRun, workspace: Path, attachments: Attachments, gate: Gate) -> None:
+        self._gate = gate
         self._server = server
         self._run = order.run
         self._language = order.language
@@ -47,6 +48,8 @@ class Toolbox:
         match call:
             case arguments.SendArguments():
                 return await self._send(call)
+            case arguments.AskArguments():
+                return await self._ask([asked.question() for asked in call.questions])
             case arguments.HistoryArguments():
                 return await self._forward(History(limit=call.limit, before=call.before))
             case arguments.QuotedArguments():
@@ -70,31 +73,25 @@ class Toolbox:
         return answer
 
     async def _send(self, call: arguments.SendArguments) -> ToolAnswer:
-        for path in call.files:  # a bad last one must not leave the first uploaded
-            self._open(path).close()
         uploaded = []
-        for path in call.files:
-            with self._open(path) as content:
-                answer = await self._server.upload(self._run, Path(path).name, content)
-            if not answer.ok:
-                return answer
-            uploaded.append(answer.id)
+        with ExitStack() as stack:
+            for copy in await outgoing.cleared(call.files, self._workspace, self._gate, stack):
+                answer = await self._server.upload(self._run, copy.name, copy.content)
+                if not answer.ok:
+                    return answer
+                uploaded.append(answer.id)
         rest = call.model_dump(exclude={"files"})
         return await self._forward(Send(files=uploaded, key=uuid.uuid4().hex, **rest))
 
-    def _open(self, given: str) -> BinaryIO:
-        shown = clip_line(given, MAX_TITLE)
-        workspace, path = Path(os.path.realpath(self._workspace)), Path(os.path.realpath(self._workspace / given))
-        if not path.is_relative_to(workspace):
-            raise ToolError("file_outside", path=shown, workspace=str(workspace))
-        try:
-            if not stat.S_ISREG(path.stat().st_mode):
-                raise ToolError("file_not_regular", path=shown)
-            # No symlink is left in the path, unless one has been slipped in since.
-            with folder_beneath(workspace, path.parent.relative_to(workspace).parts) as folder:
-                return os.fdopen(os.open(path.name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder), "rb")
-        except OSError as error:
-            raise ToolError("file_unreadable", path=shown) from error
+    async def _ask(self, questions: list[Question]) -> ToolAnswer:
+        if (answers := await self._gate.waits.answers(questions)) is None:
+            raise ToolError("questions_withdrawn")
+        unanswered = words("unanswered", self._language)
+        pairs = (
+            words("answered", self._language, question=question.text, answer="; ".join(answer or [unanswered]))
+            for question, answer in zip(questions, answers, strict=True)
+        )
+        return ToolAnswer(text="\n\n".join(pairs))
 
 
 def _parsed(tool: str, given: Any) -> arguments.Arguments:

@@ -1,0 +1,65 @@
+"""What a run is waiting for people to settle: requests for permission, and questions."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+from gonggong.protocol.orders import Answer, Decide
+from gonggong.protocol.reports import PermissionAsked, PermissionWithdrawn, Question, QuestionsAsked, RunEvent
+from gonggong.runner.questions import Answers, as_offered, shown
+
+
+class Waits:
+    def __init__(self, emit: Callable[[RunEvent], None]) -> None:
+        self._emit = emit
+        self._keys = map(str, itertools.count(1))
+        self._open: dict[str, tuple[type[Decide | Answer], asyncio.Future[Any]]] = {}
+        self._closed = False
+
+    @property
+    def pending(self) -> bool:
+        return bool(self._open)
+
+    async def decision(self, **request: Any) -> bool | None:
+        """Takes the fields of `PermissionAsked`. None if it was withdrawn."""
+        order: Decide | None = await self._wait(Decide, PermissionAsked(key=next(self._keys), **request))
+        return order.allow if order else None
+
+    async def answers(self, questions: list[Question]) -> Answers | None:
+        """One for each question, or None if they were withdrawn."""
+        asked = QuestionsAsked(key=next(self._keys), questions=list(map(shown, questions)))
+        order: Answer | None = await self._wait(Answer, asked)
+        if order is None:
+            return None
+        return list(map(as_offered, questions, itertools.chain(order.answers, itertools.repeat(None))))
+
+    def settle(self, order: Decide | Answer) -> None:
+        if (waiting := self._open.get(order.key)) and isinstance(order, waiting[0]) and not waiting[1].done():
+            self._open.pop(order.key)[1].set_result(order)
+
+    def withdraw_all(self) -> None:
+        for key in list(self._open):
+            self._withdraw(key)
+
+    def close(self) -> None:
+        """The run is ending, so nobody is asked anything more."""
+        self._closed = True
+        self.withdraw_all()
+
+    async def _wait(self, kind: type[Decide | Answer], event: PermissionAsked | QuestionsAsked) -> Any:
+        if self._closed:
+            return None
+        settled = asyncio.get_running_loop().create_future()
+        self._open[event.key] = kind, settled
+        self._emit(event)
+        try:
+            return await settled
+        finally:
+            self._withdraw(event.key)
+
+    def _withdraw(self, key: str) -> None:
+        if waiting := self._open.pop(key, None):
+            self._emit(PermissionWithdrawn(key=key))
+            if not waiting[1].done():
+                waiting[1].set_result(None)
