@@ -11,9 +11,7 @@ Answers = list[list[str] | None]
 
 
 def shown(question: Question) -> Question:
-    options = [
-        Option(label=_line(option.label), description=_line(option.description)) for option in question.options
-    ]
+    options = [Option(label=_line(option.label), description=_line(option.description)) for option in question.options]
     return Question(text=clip(mask(question.text), MAX_QUESTION), kind=question.kind, options=options)
 
 

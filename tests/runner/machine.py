@@ -10,12 +10,13 @@ import psutil
 import tomlkit
 
 from gonggong.protocol.base import File, Problem, Workspace
-from gonggong.protocol.orders import Append, Decide, PrepareWorkspace, StartRun, StopRun
+from gonggong.protocol.orders import Answer, Append, Decide, PrepareWorkspace, StartRun, StopRun
 from gonggong.protocol.tools import ToolAnswer
 from gonggong.runner.runner import Runner
 
 MOCK_AGENT = Path(__file__).parents[1] / "harness" / "mock_agent.py"
 EMPTY = Workspace(id="w1", kind="empty")
+SAMPLE_TOKEN = "ghp_" + "Sample0123456789" * 2 + "abcd"
 
 
 async def until(condition):
@@ -118,6 +119,14 @@ class Card:
     async def decide(self, allow, number=1):
         asked = await self.asked(number)
         self.machine.runner.accept(Decide(run=self.order.run, key=asked.key, allow=allow))
+        return asked
+
+    async def questioned(self, number=1):
+        return (await until(lambda: self.events("questions_asked")[number - 1 :]))[0]
+
+    async def answer(self, *answers):
+        asked = await self.questioned()
+        self.machine.runner.accept(Answer(run=self.order.run, key=asked.key, answers=list(answers)))
         return asked
 
     def append(self, key, request, **fields):

@@ -45,7 +45,7 @@ async def test_always_is_not_chosen_even_when_there_is_nothing_else(machine):
 
 async def test_a_turn_cancelled_by_a_denial_completes_with_a_notice(machine):
     machine.configure("deny-cancels")
-    card = machine.begin("[[run true]]")
+    card = machine.begin("[[run touch asked]]")
     await card.decide(False)
     await card.ended()
     assert (card.outcome, card.notices) == ("completed", ["ended_after_denial"])

@@ -136,7 +136,7 @@ def test_waiting_for_a_person_is_not_a_stall(room, owner, member, group, set_par
     owner.add_bot(group, "silent")
     room.answer(member, "@dev warm up")
     set_parameters(stall_seconds=2, command_stall_seconds=2)
-    asking = room.ask(member, "@dev [[run true]]")
+    asking = room.ask(member, "@dev [[run touch asked]]")
     member.approval(asking)
     assert room.finish(room.ask(member, "@silent [[sleep 600]]"))["reason"] == "stalled"
     room.allow(owner, asking)

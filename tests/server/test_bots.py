@@ -154,7 +154,7 @@ def test_machine_toml_is_read_again_and_a_mistake_names_its_line(own_server):
 
 @pytest.mark.parametrize(("change", "reason"), [("can_host", "hosting_withdrawn"), ("is_active", "owner_disabled")])
 def test_taking_away_an_owners_right_stops_their_bots_runs(server, owner, member, group, bot, change, reason):
-    run = member.ask(group, "@dev [[run true]]")
+    run = member.ask(group, "@dev [[run touch asked]]")
     approval = member.approval(run)
 
     server.admin.patch(f"/users/{owner.id}", **{change: False})

@@ -54,7 +54,7 @@ def test_replaying_the_log_gives_the_state_that_http_gives(owner, member, group,
 
 def test_live_events_alone_keep_a_client_current(owner, member, group, bot, gate):
     with member.socket() as socket:
-        first = member.ask(group, f"@dev [[wait {gate}]] [[run true]] [[say done]]")
+        first = member.ask(group, f"@dev [[wait {gate}]] [[run touch asked]] [[say done]]")
         second, third = (member.ask(group, "@dev [[error sample]]") for _ in range(2))
         member.post(f"/runs/{second}/stop")
         socket.until("run.updated", id=third, position=1, waiting_for="seat")

@@ -3,7 +3,7 @@ def names(client, group):
 
 
 def test_a_stranger_finds_nothing_even_as_the_servers_admin(server, owner, group, bot):
-    run = owner.ask(group, "@dev [[run true]]")
+    run = owner.ask(group, "@dev [[run touch asked]]")
     approval = owner.approval(run)["id"]
     for method, route in [
         *(("GET", f"/groups/{group}{part}") for part in ("", "/messages", "/members", "/bots", "/runs")),

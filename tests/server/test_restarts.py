@@ -14,7 +14,7 @@ def test_kill_9_loses_no_message_repeats_no_run_and_leaves_no_agent(own_server, 
     admin.add_bot(group, "dev")
     agent = int(admin.finish(admin.ask(group, "@dev remember pineapple [[pid]]"))["reply"])
     orphan = tmp_path / "orphan"
-    cut = admin.ask(group, f"@dev cut short [[orphan {orphan}]] [[deaf]] [[run true]]")
+    cut = admin.ask(group, f"@dev cut short [[orphan {orphan}]] [[deaf]] [[run touch asked]]")
     approval = admin.approval(cut)
     queued = admin.ask(group, "@dev [[recall pineapple]]")
     acknowledged = []

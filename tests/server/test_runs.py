@@ -137,7 +137,7 @@ def test_any_member_stops_a_run_and_its_command_has_then_ended(owner, member, gr
 
 
 def test_stopping_withdraws_a_pending_request(owner, group, bot):
-    run = owner.ask(group, "@dev [[run true]]")
+    run = owner.ask(group, "@dev [[run touch asked]]")
     approval = owner.approval(run)
     owner.post(f"/runs/{run}/stop")
     assert owner.refusal("POST", f"/approvals/{approval['id']}/decision", decision="once") == (409, "approval_settled")

@@ -27,7 +27,7 @@ class SendArguments(Arguments):
     Say whom to notify, with one of mention, mention_back and no_mention."""
 
     text: Posted = Field("", description="Markdown")
-    files: list[Text] = Field([], description="Paths of images or other files. One outside your workspace needs approval")
+    files: list[Text] = Field([], description="Paths of images or files. One outside your workspace needs approval")
     buttons: list[Posted] = Field([], description="Up to five answers. Whoever clicks one sends its text to you")
     mention: list[Text] = Field([], description="Names of members to notify. This starts no bot: use handoff")
     mention_back: bool = Field(False, description="Notify the person who made the request")

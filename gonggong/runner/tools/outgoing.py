@@ -18,13 +18,14 @@ from gonggong.runner.masking import mask, mask_file
 from gonggong.runner.policy import Action
 from gonggong.runner.tools.words import ToolError
 
-_MAX_MEGABYTES = 1024  # the server has a limit of its own, which is usually lower
+_MAX_MEGABYTES = 50  # the most that any server takes
 
 
 @dataclass(frozen=True)
 class Copy:
     name: str
     source: Path  # with no symlink in it
+    outside: bool
     content: BinaryIO
 
 
@@ -32,22 +33,23 @@ async def cleared(paths: list[str], workspace: Path, gate: Gate, stack: ExitStac
     """Copies of them all, which last as long as `stack`; or ToolError, so that no message goes out in part."""
     copies = []
     for given in paths:
-        source, shown = Path(os.path.realpath(workspace / given)), clip_line(mask(given), MAX_TITLE)
+        shown = clip_line(mask(given), MAX_TITLE)
         if gate.forbids(Action("read", paths=(given,)), workspace, shown):
             raise ToolError("file_refused", path=shown)
-        copy = Copy(mask(Path(given).name), source, stack.enter_context(TemporaryFile()))  # noqa: SIM115
-        await asyncio.to_thread(_fill, copy, shown, workspace)
-        copies.append(copy)
+        content = stack.enter_context(TemporaryFile())  # noqa: SIM115
+        copies.append(await asyncio.to_thread(_copy, given, workspace, content))
     for copy in copies:
-        if not copy.source.is_relative_to(os.path.realpath(workspace)):
+        if copy.outside:
             await _seek_approval(copy, workspace, gate)
         copy.content.seek(0)
     return copies
 
 
-def _fill(copy: Copy, shown: str, workspace: Path) -> None:
-    path, root = copy.source, Path(os.path.realpath(workspace))
-    root = root if path.is_relative_to(root) else path.parent
+def _copy(given: str, workspace: Path, content: BinaryIO) -> Copy:
+    shown = clip_line(mask(given), MAX_TITLE)
+    root, path = Path(os.path.realpath(workspace)), Path(os.path.realpath(workspace / given))
+    if outside := not path.is_relative_to(root):
+        root = path.parent
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -58,9 +60,10 @@ def _fill(copy: Copy, shown: str, workspace: Path) -> None:
         with folder_beneath(root, path.parent.relative_to(root).parts) as folder:
             descriptor = os.open(path.name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
         with os.fdopen(descriptor, "rb") as source:
-            mask_file(source, copy.content)
+            mask_file(source, content)
     except OSError as error:
         raise ToolError("file_unreadable", path=shown) from error
+    return Copy(mask(Path(given).name), path, outside, content)
 
 
 async def _seek_approval(copy: Copy, workspace: Path, gate: Gate) -> None:

@@ -10,11 +10,11 @@ from pydantic import ValidationError
 
 from gonggong.protocol.base import MAX_TITLE, Problem
 from gonggong.protocol.orders import StartRun
+from gonggong.protocol.reports import Question
 from gonggong.protocol.tools import Bots, HandOff, History, Quoted, Send, Server, ToolAnswer, ToolCall
 from gonggong.runner.attachments import Attachments
-from gonggong.runner.gate import Gate
-from gonggong.protocol.reports import Question
 from gonggong.runner.clipping import clip, clip_line
+from gonggong.runner.gate import Gate
 from gonggong.runner.tools import arguments, outgoing, skills
 from gonggong.runner.tools.words import ToolError, words
 
