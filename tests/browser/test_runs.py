@@ -7,7 +7,7 @@ def test_a_second_browser_watches_a_run_live(team, tmp_path):
     owner, member = team.open(team.owner), team.open(team.member)
     member.say(
         "@dev [[plan +Look | >Fix]][[think Weighing it]][[usage 150000]][[say 😀 Half]]"
-        f"[[wait {tmp_path / 'go'}]][[say  and whole]][[write notes.txt hello]][[run echo out$((6*7)); exit 3]]"
+        f"[[wait {tmp_path / 'go'}]][[say  and whole]][[write notes.txt hello]][[run echo out$((6*7)) | tee out; exit 3]]"
         "[[say All **done**]]"
     )
     for tab in (owner, member):
@@ -63,7 +63,7 @@ def test_queue_stop_and_retry(team, tmp_path):
 
 
 def test_the_inbox_leads_to_a_card_far_back(team):
-    run = team.member.ask(team.group, "@dev [[run echo sample]]")
+    run = team.member.ask(team.group, "@dev [[run echo sample > note]]")
     team.owner.approval(run)
     for number in range(70):
         team.member.send(team.group, f"filler {number}")

@@ -210,6 +210,11 @@ class Machine:
         return await self.begin(request, **fields).ended()
 
     async def allow(self, request, **fields):
+        """Runs it, and allows whatever it asks for."""
         card = self.begin(request, **fields)
-        await card.decide(True)
-        return await card.ended()
+        for number in itertools.count(1):
+            await until(lambda number=number: card.events("ended") or card.events("permission_asked")[number - 1 :])
+            if card.events("ended"):
+                break
+            await card.decide(True, number)
+        return card

@@ -24,7 +24,7 @@ async def test_an_edit_shows_its_diff_and_waits(machine, allow):
 
 
 async def test_the_preview_is_the_whole_command_or_else_the_input(machine):
-    command = "echo " + "x" * 30_000 + " end"
+    command = "echo " + "x" * 30_000 + " > end"
     card = machine.begin(f"[[run {command}]] {ask({'rawInput': {'url': '文档'}})}")
     assert (await card.decide(True, 1)).preview == command
     assert json.loads((await card.decide(True, 2)).preview) == {"url": "文档"}

@@ -37,13 +37,10 @@ async def test_reply_dropped(machine, script, reply):
 
 async def test_the_whole_process_is_told_in_order(machine):
     (machine.folder / "说明.md").write_text("old\n")
-    card = machine.begin(
+    card = await machine.allow(
         "[[think a]] [[think b]] [[plan +look | >edit | test]] [[say Looking]] [[read 说明.md]] [[write 说明.md new\n]]"
         "[[run echo one; echo two; exit 2]] [[usage 300 1000]] [[say Done]]"
     )
-    await card.decide(True, 1)
-    await card.decide(True, 2)
-    await card.ended()
     thought, text, read, edit, command = card.steps
     assert (thought.kind, thought.output, text.kind, text.output) == ("thought", "ab", "text", "Looking")
     assert (read.kind, read.paths, read.output) == ("read", ["说明.md"], "old\n")
