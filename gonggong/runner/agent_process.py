@@ -14,6 +14,7 @@ from acp.connection import Connection, MethodHandler
 from gonggong.protocol.base import Problem
 from gonggong.runner.agents.launch import Launch
 from gonggong.runner.clipping import clip, scrub
+from gonggong.runner.masking import mask
 from gonggong.runner.pipes import Pipes
 from gonggong.runner.processes import Mark
 from gonggong.runner.wire import Json
@@ -27,8 +28,6 @@ _AUTH_WORDS = re.compile(
     r"|api[ _-]?key[ _-](is )?(not valid|invalid)",
     re.IGNORECASE,
 )
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH", re.IGNORECASE)
-_MIN_SECRET = 4  # shorter values are switches, such as "1"
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -73,15 +72,15 @@ class AgentProcess:
             await self._connection.send_notification(method, params)
 
     def problem(self, code: str, **params: str) -> Problem:
-        safe = {name: clip(self._without_secrets(value), _MAX_EXPLANATION) for name, value in params.items()}
+        safe = {name: clip(value, _MAX_EXPLANATION) for name, value in params.items()}
         return Problem(code, agent=self._launch.label, **safe)
 
     def error(self, detail: str, *, refused: bool = False) -> Problem:
         return self.problem("agent_auth" if refused or _AUTH_WORDS.search(detail) else "agent_error", detail=detail)
 
     def last_words(self) -> str:
-        stderr = self._without_secrets(self._pipes.stderr.decode(errors="replace"))
-        return scrub(_COLOUR.sub("", stderr).strip()[-_MAX_EXPLANATION:])
+        stderr = _COLOUR.sub("", self._pipes.stderr.decode(errors="replace"))
+        return scrub(mask(stderr).strip()[-_MAX_EXPLANATION:])
 
     async def end(self) -> list[int]:
         """Returns once the agent and its descendants are gone, with the PIDs of any that would not end."""
@@ -105,13 +104,6 @@ class AgentProcess:
                 self._pipes.process.close()
         await self._connection.close()
         return survivors
-
-    def _without_secrets(self, text: str) -> str:
-        secrets = [value for name, value in self._launch.env.items() if _SECRET_NAME.search(name)]
-        for secret in sorted(secrets, key=len, reverse=True):
-            if len(secret) >= _MIN_SECRET:
-                text = text.replace(secret, "***")
-        return text
 
 
 async def _briefly(event: Awaitable[object]) -> None:

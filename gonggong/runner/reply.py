@@ -5,6 +5,7 @@ from collections.abc import Callable
 from gonggong.protocol.base import MAX_REPLY
 from gonggong.protocol.reports import Text
 from gonggong.runner.clipping import scrub
+from gonggong.runner.masking import Masker
 from gonggong.runner.pacer import Pacer
 
 _TEXT_SECONDS = 0.05
@@ -17,6 +18,7 @@ class ReplyPart:
     def __init__(self, number: int, emit: Callable[[Text], None]) -> None:
         self._number = number
         self._emit = emit
+        self._masker = Masker(prose=True)
         self._sent = 0
         self._full = False
         self._message = ""
@@ -29,14 +31,18 @@ class ReplyPart:
         if self._full:
             return
         if not message or message != self._message:
-            self._message_start = len(self.text)
+            self._message_start = len(self.text) + self._masker.held
         if message and self._message not in ("", message):
+            self._keep(self._masker.end())
+            self._message_start = len(self.text)
             text = "\n\n" + text
         self._message = message
-        room = MAX_REPLY - len(_CUT) - len(self.text)
-        self._full = len(text) > room
-        self.text += scrub(text[:room] + _CUT if self._full else text)
-        self.pacer.changed()
+        self._keep(self._masker.add(text))
+
+    def end(self) -> None:
+        """Sends everything, also the words that were held back as the possible beginning of a secret."""
+        self._keep(self._masker.end())
+        self.pacer.flush()
 
     @property
     def last_message(self) -> str:
@@ -47,6 +53,13 @@ class ReplyPart:
         self.text = self.text[: self._message_start]
         self._sent = min(self._sent, self._message_start)
         self.pacer.changed()
+
+    def _keep(self, text: str) -> None:
+        if text and not self._full:
+            room = MAX_REPLY - len(_CUT) - len(self.text)
+            self._full = len(text) > room
+            self.text += scrub(text[:room] + _CUT if self._full else text)
+            self.pacer.changed()
 
     def _send(self) -> None:
         self._emit(Text(part=self._number, offset=self._sent, text=self.text[self._sent :]))

@@ -23,6 +23,7 @@ from gonggong.protocol.orders import (
 from gonggong.protocol.reports import Ended, Report
 from gonggong.protocol.tools import Server
 from gonggong.runner.agents import Agents
+from gonggong.runner.masking import mask_reasons
 from gonggong.runner.processes import Mark
 from gonggong.runner.run import Run, failure
 from gonggong.runner.seat import Seat
@@ -39,12 +40,12 @@ class Runner:
     def __init__(self, data: Path, report: Callable[[Report], None], server: Server) -> None:
         """`report` must not block."""
         data = data.resolve()
-        self._report = report
+        self._report: Callable[[Report], None] = lambda each: report(mask_reasons(each))
         self._server = server
         self._desk = Desk(data)
         self._mark = Mark.of_folder(data)
         self._agents = Agents(data, self._report_inventory)
-        self._workspaces = Workspaces(data, self._mark, report)
+        self._workspaces = Workspaces(data, self._mark, self._report)
         self._seats: dict[str, Seat] = {}
         self._live: dict[str, Run] = {}
         self._ended: OrderedDict[str, None] = OrderedDict()

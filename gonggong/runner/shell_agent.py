@@ -49,7 +49,8 @@ class Command(asyncio.SubprocessProtocol):
 
     def __init__(self) -> None:
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
-        self.output = Excerpt(_MAX_OUTPUT)
+        # The runner knows secrets that this process does not, and could not recognise half of one.
+        self.output = Excerpt(_MAX_OUTPUT, whole_words=True)
         self.exited: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.drained: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
@@ -140,6 +141,7 @@ class ShellAgent:
         await asyncio.wait([running.drained], timeout=_DRAIN_SECONDS)
         if running.drained.done():
             process.close()
+        running.output.end()
         return str(running.output), process.get_returncode() or 0
 
     async def _show(self, session: str, call_id: str, output: str, **fields: Any) -> None:

@@ -51,13 +51,19 @@ class LiveStep:
         self.pacer = Pacer(_STEP_SECONDS, lambda: emit(StepChanged(step=self.snapshot())))
 
     def snapshot(self) -> Step:
-        return Step(key=self.key, kind=self.kind, status=self.status, output=str(self.streamed))
+        return Step(key=self.key, kind=self.kind, status=self.status, output=self._so_far(self.streamed))
 
     def close(self, status: Status) -> None:
         if self.status == "running":
             self.status = status
             self.pacer.changed()
         self.pacer.flush()
+
+    def _so_far(self, output: Excerpt) -> str:
+        """A running step's output may stop in the middle of a secret."""
+        if self.status != "running":
+            output.end()
+        return str(output)
 
 
 class ToolCall(LiveStep):
@@ -71,8 +77,10 @@ class ToolCall(LiveStep):
         self.recognition = Recognition()
         self.intent = Intent()
         self._command = ""
+        self._shown_command = ""
         self._input = ""
         self._output = ""
+        self._shown_output = Excerpt(MAX_DETAIL)
         self._exit_code: int | None = None
         self._paths: list[str] = []
         self._changes: list[Change] = []
@@ -88,7 +96,10 @@ class ToolCall(LiveStep):
         self.title = clip_line(title, MAX_TITLE) or self.title
         self.recognition.merge(update)
         self.intent.merge(update)
+        command = self._command
         self._merge_input(update)
+        if self._command != command:
+            self._shown_command = clip(self._command, MAX_DETAIL // 5)
         self._merge_output(update)
         self._merge_files(update)
         before = self.status
@@ -108,9 +119,9 @@ class ToolCall(LiveStep):
         return clip(whole, MAX_PREVIEW), len(whole) > MAX_PREVIEW
 
     def snapshot(self) -> Step:
-        command = clip(self._command, MAX_DETAIL // 5)
+        command = self._shown_command
         taken = sum(map(len, [command, *self._paths, *(change.path + change.patch for change in self._changes)]))
-        output = str(self.streamed) if self.streamed.length else self._output
+        output = self._so_far(self.streamed if self.streamed.begun else self._shown_output)
         return Step(
             key=self.key,
             kind=self.kind,
@@ -141,15 +152,16 @@ class ToolCall(LiveStep):
     def _merge_output(self, update: Json) -> None:
         # Claude opens a failed command's output with the exit code, which has a field of its own.
         delta = text_at(update, "_meta", "terminal_output_delta", "data")
-        self.streamed.add(delta if self.streamed.length else _EXIT_LINE.sub("", delta))
+        self.streamed.add(delta if self.streamed.begun else _EXIT_LINE.sub("", delta))
         texts = filter(None, (text_at(block, "content", "text") for block in objects_at(update, "content")))
         output = "\n".join(texts) or next(filter(None, (text_at(update, *path) for path in _RAW_OUTPUTS)), "")
         if text_at(update, "rawOutput", "type") == "shell_result":  # Qwen's text is a form, meant for the model
             output = text_at(update, "rawOutput", "output") or text_at(update, "rawOutput", "error")
         if output:
             # Claude wraps output in a Markdown fence, and a step's output is plain text.
-            output = clip(output, MAX_DETAIL)
             self._output = fenced[2] if (fenced := _FENCED.fullmatch(output)) else output
+            self._shown_output = Excerpt(MAX_DETAIL)
+            self._shown_output.add(self._output)
         for path in _EXIT_CODES:
             if (code := number_at(update, *path)) is not None:
                 self._exit_code = code
@@ -170,7 +182,7 @@ class ToolCall(LiveStep):
         for diff in diffs:
             path = self._shown(text_at(diff, "path"))
             before = None if diff.get("oldText") is None else text_at(diff, "oldText")
-            patches.append((path, unified_patch(path, before, text_at(diff, "newText"))))
+            patches.append((path, mask(unified_patch(path, before, text_at(diff, "newText")))))
         self._patches = [patch for _, patch in patches]
         del patches[_MAX_FILES:]
         fits = sum(len(patch) for _, patch in patches) <= MAX_DETAIL

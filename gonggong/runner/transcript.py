@@ -75,6 +75,7 @@ class Transcript:
         """Some agents say their error as if it were the reply. Removes those words from it, and returns them."""
         if self._part is None:
             return ""
+        self._part.end()
         said = self._part.last_message
         echoed = reported.removeprefix("Internal error: ").startswith(f"{said} {{")
         if not (echoed or _CLAUDE_ERROR.match(said) or (self.broke_down and not reported)):
@@ -85,7 +86,7 @@ class Transcript:
     def close(self, *, completed: bool) -> None:
         self._end_thought()
         if self._part:
-            self._part.pacer.flush()
+            self._part.end()
         for call in self._calls.values():
             call.close("completed" if completed and not call.refused else "failed")
 
@@ -119,7 +120,7 @@ class Transcript:
 
     def _set_words_aside(self) -> None:
         if self._part:
-            self._part.pacer.flush()
+            self._part.end()
             words = clip(self._part.text, MAX_DETAIL)
             self._emit(StepChanged(step=Step(key=next(self._keys), kind="text", status="completed", output=words)))
             self._part = None

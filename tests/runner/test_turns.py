@@ -147,9 +147,9 @@ async def test_a_crash_tells_its_exit_code_and_last_words_but_no_secret(machine)
     machine.configure(SAMPLE_API_KEY="sample-key-123")
     crash = (await machine.run("[[noise 2000000]] [[crash 7 rejected sample-key-123]]")).ending.reason
     assert crash.params["exit_code"] == "7"
-    assert crash.params["detail"].endswith("rejected ***")
+    assert crash.params["detail"].endswith("rejected [secret]")
     assert len(crash.params["detail"]) <= 2000
-    assert (await machine.run("[[error sample-key-123 is odd]]")).ending.reason.params["detail"] == "*** is odd"
+    assert (await machine.run("[[error sample-key-123 is odd]]")).ending.reason.params["detail"] == "[secret] is odd"
 
 
 async def test_an_agent_that_cannot_start_fails_the_run(machine, tmp_path):

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterable
 
+from gonggong.runner.masking import learn
+
 _PROXY = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
 _SHARED = (
     *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", "TZ"),
@@ -17,7 +19,10 @@ _INSTALLER_PREFIXES = ("NPM_CONFIG_", "CONDA", "MAMBA")
 
 
 def inherited(names: Iterable[str]) -> dict[str, str]:
-    return {name: value for name in names if (value := os.environ.get(name))}
+    """Whatever is handed to a child can come back in its output, so its secrets are masked from now on."""
+    variables = {name: value for name in names if (value := os.environ.get(name))}
+    learn(variables.items())
+    return variables
 
 
 def for_agent() -> dict[str, str]:

@@ -18,6 +18,7 @@ from filelock import AsyncFileLock
 from gonggong.protocol.base import Problem
 from gonggong.runner.agents import environment
 from gonggong.runner.agents.catalogue import Listing
+from gonggong.runner.masking import mask
 
 NODE = 22
 TIME_LIMIT = 30 * 60
@@ -157,7 +158,7 @@ def _major(node: str, inode: int) -> int:
 
 
 def _explain(listing: Listing, error: Exception) -> Problem:
-    output = getattr(error, "output", "") or str(error)
+    output = mask(getattr(error, "output", "") or str(error))
     lines = [line.strip() for line in output.splitlines() if line.strip() and not _NOISE.search(line)]
     if re.search("ENOSPC|No space left", output):
         return Problem("install_disk_full", agent=listing.label)

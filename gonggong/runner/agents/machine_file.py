@@ -19,6 +19,7 @@ from gonggong.runner.agents import providers
 from gonggong.runner.agents.catalogue import CATALOGUE
 from gonggong.runner.agents.providers import Account
 from gonggong.runner.agents.toml_lines import line_of
+from gonggong.runner.masking import learn
 
 MAX_BYTES = 64 * 1024
 _AGENT_KEYS = ("command", "env", "label", "mode")
@@ -26,6 +27,7 @@ _ACCOUNT_KEYS = ("provider", "key", "base_url", "model")
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 _POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
 _WIDE = re.compile("[“”‘’\u3000-\u3011\uff01-\uff5e\xa0]")
+_ASSIGNMENT = re.compile(r"""\b(\w++)["']?[ \t]*+=[ \t]*+["'“‘]?([^\s"'“”‘’]++)(?=["'“”‘’]|\s*?$)""", re.MULTILINE)
 _FAULTY_KEY = {"provider_address": "base_url", "provider_model": "model", "provider_key": "key"}
 
 
@@ -53,7 +55,11 @@ class MachineFile:
     def entries(self) -> dict[str, Entry]:
         """The file is read each time, since two quick edits can share a timestamp; it is parsed only when changed."""
         if (raw := self._read()) != self._parsed[0]:
+            # A key is a secret also in a comment, or in a file with a mistake.
+            learn(_ASSIGNMENT.findall(raw.decode(errors="replace")))
             self._parsed = (raw, self._parse(raw))
+            for entry in self._parsed[1].values():
+                learn([*entry.env.items(), ("key", entry.account.key if entry.account else "")])
         return self._parsed[1]
 
     def save(self, name: str, account: Account) -> None:
