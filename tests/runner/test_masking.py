@@ -64,6 +64,7 @@ ORDINARY = [
     "id = 123e4567-e89b-12d3-a456-426614174000",
     'api_key = os.environ["OPENAI_API_KEY"]; password = form.cleaned_data["password"]',
     '<div class="sk-fading-circle-container task-0123456789012345678901">',
+    "PubkeyAcceptedAlgorithms sk-ecdsa-sha2-nistp256-cert-v01@openssh.com",
     "from huggingface_hub import hf_hub_download; npm_config_registry; ASIA_PACIFIC",
     "http://localhost:8000/@me http://localhost:8000?to=a@example.com ssh://git@example.com:22/a.git",
     "打开 http://localhost:8000，然后@小助手",

@@ -9,7 +9,7 @@ _TOKEN_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 _LONGEST_TOKEN = 12_000
 _TOKENS = {
     ("sk-ant-",): r"[\w-]{20,500}",  # Anthropic
-    ("sk-",): r"(?=[\w-]{0,40}[A-Z\d])[\w-]{20,500}",  # OpenAI and its likes; a CSS class has no capital or digit
+    ("sk-",): r"(?!ecdsa-|ssh-)(?=[\w-]{0,40}[A-Z\d])[\w-]{20,500}",  # OpenAI and its likes, not CSS or SSH names
     ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"): r"[A-Za-z\d]{30,500}",  # GitHub
     ("github_pat_",): r"(?=\d)\w{40,500}",
     ("glpat-", "glrt-", "gldt-"): r"[\w-]{20,500}(?:\.\w{2}\.\w{9})?",  # GitLab
