@@ -1,5 +1,6 @@
 """`gonggong bot`: the bot's tools, for an agent inside a run. The runner checks and words everything."""
 
+import itertools
 import json
 import sys
 from pathlib import Path
@@ -117,7 +118,14 @@ def _given(text: str) -> str:
 
 
 def _use(tool: str, **arguments: object) -> None:
-    answer = ask_runner(tool, arguments)
+    seconds = itertools.count(1)
+
+    def still_wanted() -> bool:
+        if next(seconds) % 60 == 0:  # Gemini CLI ends a command that stays silent
+            click.echo("Still waiting for a person...", err=True)
+        return True
+
+    answer = ask_runner(tool, arguments, still_wanted)
     if not answer["ok"]:
         raise click.ClickException(answer["text"])
     click.echo(answer["text"])

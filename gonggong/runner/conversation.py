@@ -179,7 +179,8 @@ class Conversation:
         return survivors
 
     def _place(self) -> Json:
-        return {"cwd": str(self._workspace), "mcpServers": [self._tools]}
+        servers = [] if self.launch.knows_tools else [self._tools]
+        return {"cwd": str(self._workspace), "mcpServers": servers, **self.advertised.habits.session}
 
     async def _adopt(self, session: str, answer: Any) -> None:
         self.session = session
@@ -221,6 +222,9 @@ class Conversation:
             if update.get("sessionUpdate") == "usage_update" and (used := number_at(update, "used")):
                 self._shrunk |= used < self._used * _SHRUNK
                 self._used = used
+            said, sign = text_at(update, "content", "text"), self.advertised.habits.mode_words
+            if sign and said.startswith(sign):
+                update = {"currentModeId": said.removeprefix(sign)}
             mode = text_at(update, "currentModeId") or Offer.read("mode", update).current
             changed, self._mode = mode not in ("", self._mode), mode or self._mode
             if self._turn:

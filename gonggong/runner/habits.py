@@ -1,8 +1,10 @@
 """What certain agents do that ACP gives them no way to say. They are known by the name that they give."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from gonggong.runner.wire import Json
 
 
 @dataclass(frozen=True)
@@ -10,15 +12,24 @@ class Habits:
     compact: str = ""  # its command, which it advertises late or never
     obeys_last_block: bool = False  # it takes a last block that begins with a slash as a command, whatever came before
     title_is_command: bool = False  # a shell call has no rawInput
-    hides_shell: bool = False  # it takes `/any/path/bash -c` off a command before it shows it
+    hides_shell: bool = False  # it takes its own `bash -c` off a command before it shows it
+    input_trails: bool = False  # a request for permission can overtake the update that has the call's input
+    plan_title: str = ""  # how the title begins of a plan that it does not mark as one
+    mode_words: str = ""  # it tells of a change of mode only by a piece of reply that begins so
+    session: Json = field(default_factory=dict)  # more parameters for opening a session
+
+
+# Claude would run what it takes for harmless, and whatever a repository's own settings allow. These outrank both.
+_CLAUDE_ASKS = ["Bash", "Read", "Glob", "Grep", "Edit", "Write", "NotebookEdit", "WebFetch", "WebSearch", "mcp__*"]
+_CLAUDE_OPTIONS = {"settings": {"permissions": {"ask": _CLAUDE_ASKS}, "useAutoModeDuringPlan": False}}
 
 
 HABITS = {
-    "OpenCode": Habits(compact="compact"),
-    "@agentclientprotocol/claude-agent-acp": Habits(compact="compact", obeys_last_block=True),
+    "OpenCode": Habits(compact="compact", input_trails=True),
+    "@agentclientprotocol/claude-agent-acp": Habits(compact="compact", obeys_last_block=True, session={"_meta": {"claudeCode": {"options": _CLAUDE_OPTIONS}}}),
     "@agentclientprotocol/codex-acp": Habits(compact="compact", hides_shell=True),
     "qwen-code": Habits(compact="compress"),
-    "gemini-cli": Habits(title_is_command=True),
+    "gemini-cli": Habits(title_is_command=True, plan_title="Requesting plan approval", mode_words="[MODE_UPDATE] "),
 }
 
 # By catalogue name, since skills must be in place before the agent starts: a variable, its default under HOME, and

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from gonggong.protocol.base import Reason
+from gonggong.protocol.base import MAX_PREVIEW, Reason
+from gonggong.runner.clipping import clip
 from gonggong.protocol.orders import StartRun
 from gonggong.protocol.reports import Abilities, Noticed, Question, RunEvent
 from gonggong.runner import forms
@@ -27,6 +28,7 @@ class Turn:
         self._emit = emit
         self._workspace = workspace
         self._gate = gate
+        self._withdrawals = 0
         self._heard = time.monotonic()
         self.transcript = Transcript(workspace, emit)
         self.denied = False
@@ -93,6 +95,7 @@ class Turn:
         return forms.WITHDRAWN if answers is None else form.filled(answers, words("unanswered", self._order.language))
 
     def withdraw_requests(self) -> None:
+        self._withdrawals += 1
         self._gate.waits.withdraw_all()
 
     async def silence(self) -> float:
@@ -108,10 +111,19 @@ class Turn:
             await asyncio.sleep(min(left, order.stall_seconds, order.command_stall_seconds))
 
     async def _permits(self, call: ToolCall, habits: Habits) -> bool | None:
+        if habits.input_trails:
+            withdrawals = self._withdrawals
+            await call.intent.await_input()
+            if withdrawals != self._withdrawals:
+                return None
         action, title = call.intent.action(call.kind, habits), mask(call.title)
         if call.recognition.is_ours(title_is_command=habits.title_is_command):
             return not self._gate.forbids(action, self._workspace, title)
-        return await self._gate.permits(action, self._workspace, Showing(title, *call.whole_preview()))
+        if gist := mask(call.intent.gist(action, self._workspace)):
+            preview, truncated = clip(gist, MAX_PREVIEW), len(gist) > MAX_PREVIEW
+        else:
+            preview, truncated = call.whole_preview()
+        return await self._gate.permits(action, self._workspace, Showing(title, preview or title, truncated))
 
     async def _answers(self, questions: list[Question]) -> Answers | None:
         try:

@@ -19,6 +19,7 @@ from gonggong.runner.agents.recipes import Wish
 
 SHELL = "shell"
 _SHELL_LABEL = "Shell (no AI: runs your message as a command)"
+_ANYTHING = Reason(code="unasked_anything")
 _SHELL_COMMAND = [sys.executable, "-I", "-m", "gonggong.runner.shell_agent"]
 
 
@@ -110,7 +111,7 @@ class Agents:
         return [str(Path(found).absolute())] if found else None
 
     def _custom_info(self, name: str, entry: Entry) -> AgentInfo:
-        info = AgentInfo(name=name, label=entry.label or name, source="custom", state="installed")
+        info = AgentInfo(name=name, label=entry.label or name, source="custom", state="installed", unasked=_ANYTHING)
         try:
             self._own_command(name, entry)
         except Problem as problem:
@@ -139,6 +140,7 @@ class Agents:
             providers=providers.offered(listing.apis),
             provider=account.provider.name if account else "",
             model=account.model if account else "",
+            unasked=_ANYTHING if entry.command or entry.mode not in (None, listing.mode) else listing.unasked,
             problem=problem,
         )
 
@@ -158,7 +160,8 @@ class Agents:
         env |= {"NO_BROWSER": "1"} | {variable: value for variable, value in recipe.env.items() if value} | entry.env
         mode = listing.mode if entry.mode is None else entry.mode
         command = command if entry.command else command + recipe.arguments
-        return Launch(entry.label or listing.label, command, env, mode, recipe.model)
+        knows_tools = recipe.knows_tools and not entry.env.keys() & recipe.env.keys()
+        return Launch(entry.label or listing.label, command, env, mode, recipe.model, knows_tools)
 
 
 def _is_ours(name: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from gonggong.protocol.base import Reason
 from gonggong.runner.agents import recipes
 from gonggong.runner.agents.providers import Api
 
@@ -37,6 +38,7 @@ class Listing:
     compiled: bool = False  # an install script puts a binary in place of the program, which then needs no Node
     binary: str = ""  # a pattern for its platform package, which npm treats as optional and drops without a word
     mode: str
+    unasked: Reason  # what it does without asking us
     apis: tuple[Api, ...]
     recipe: Callable[[recipes.Wish], recipes.Recipe]
     keys: tuple[str, ...]  # variables that sign it in
@@ -56,6 +58,7 @@ _LISTINGS = (
         mode="build",
         apis=("chat", "responses", "messages", "gemini"),
         recipe=recipes.opencode,
+        unasked=Reason(code="unasked_opencode"),
         keys=("OPENCODE_API_KEY", "DEEPSEEK_API_KEY", "DASHSCOPE_API_KEY", "OPENROUTER_API_KEY"),
         variables=("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
         logins=(
@@ -75,6 +78,7 @@ _LISTINGS = (
         mode="default",
         apis=("messages",),
         recipe=recipes.claude,
+        unasked=Reason(code="unasked_claude"),
         keys=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
         variables=("ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL", "CLAUDE_CONFIG_DIR"),
         logins=(
@@ -94,6 +98,7 @@ _LISTINGS = (
         mode="read-only",
         apis=("responses",),
         recipe=recipes.codex,
+        unasked=Reason(code="unasked_codex"),
         keys=("CODEX_API_KEY", "OPENAI_API_KEY"),
         variables=("OPENAI_BASE_URL", "CODEX_HOME"),
         logins=(
@@ -111,6 +116,7 @@ _LISTINGS = (
         mode="default",
         apis=("chat", "messages"),
         recipe=recipes.qwen,
+        unasked=Reason(code="unasked_qwen"),
         keys=(),  # a key variable counts only once its settings name it
         variables=("DASHSCOPE_API_KEY", "BAILIAN_CODING_PLAN_API_KEY", "QWEN_HOME"),
         logins=(Login("QWEN_HOME", ".qwen", "settings.json", rb'"selectedType"'),),
@@ -125,6 +131,7 @@ _LISTINGS = (
         mode="default",
         apis=("gemini",),
         recipe=recipes.gemini,
+        unasked=Reason(code="unasked_gemini"),
         keys=("GEMINI_API_KEY",),
         variables=(
             *("GEMINI_CLI_HOME", "GEMINI_MODEL", "GOOGLE_GEMINI_BASE_URL"),

@@ -12,3 +12,4 @@ class Launch:
     env: dict[str, str] = field(repr=False)  # the whole environment
     mode: str = ""  # the ACP session mode in which it asks permission; a session that refuses it is not used
     model: str = ""  # to be chosen through the ACP session; empty when `command` or `env` already chooses it
+    knows_tools: bool = False  # its own settings name our MCP server, so a session must not

@@ -14,6 +14,13 @@ import tomlkit
 
 from gonggong.protocol.base import Problem
 from gonggong.runner.agents.providers import Account
+from gonggong.runner.tools import mcp_server
+from gonggong.runner.tools.client import SEAT_VARIABLE, SOCKET_VARIABLE
+
+# A call of our tools may wait for a person, and the server decides for how long. ACP cannot set a tool's timeout, so
+# agents that would give up sooner are also told of our MCP server in their own settings.
+_TOOL_SECONDS = 7 * 24 * 3600
+_OUR_TOOLS = {"command": mcp_server.COMMAND[0], "args": mcp_server.COMMAND[1:]}
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,7 @@ class Recipe:
     env: dict[str, str] = field(default_factory=dict, repr=False)
     files: dict[Path, str] = field(default_factory=dict)  # written when missing
     model: str = ""  # to be chosen through the session as well
+    knows_tools: bool = False
 
 
 def claude(wish: Wish) -> Recipe:
@@ -39,6 +47,8 @@ def claude(wish: Wish) -> Recipe:
         "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
         "CLAUDE_CODE_MAX_RETRIES": "3",  # by default it retries a wrong key for minutes
         "ANTHROPIC_MODEL": wish.model,
+        "BASH_MAX_TIMEOUT_MS": "3600000",  # so that it can wait for `gonggong bot ask`
+        "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1",  # a request does not say where an earlier `cd` has led
     }
     if not (account := wish.account):
         return Recipe(env=env)
@@ -56,15 +66,20 @@ _CODEX_DEFAULTS: dict[str, Any] = {
     "analytics": {"enabled": False},
     "feedback": {"enabled": False},
     "allow_login_shell": False,  # a login shell would replace PATH
-    "features": {"unbounded_connection_retries": False},  # it would try a wrong address for ever
+    "features": {
+        "unbounded_connection_retries": False,  # it would try a wrong address for ever
+        "default_mode_request_user_input": True,  # it would ask questions only while planning
+    },
+    "suppress_unstable_features_warning": True,
 }
 # These fetch from OpenAI before any conversation begins, so only a file can turn them off.
 _CODEX_OFFLINE = {"features": dict.fromkeys(("plugins", "apps", "remote_plugin", "api_key_model_discovery"), False)}
 
 
 def codex(wish: Wish) -> Recipe:
-    recipe = Recipe(env={"INITIAL_AGENT_MODE": "read-only"})
-    config = dict(_CODEX_DEFAULTS)
+    recipe = Recipe(env={"INITIAL_AGENT_MODE": "read-only"}, knows_tools=True)
+    tools = _OUR_TOOLS | {"env_vars": [SOCKET_VARIABLE, SEAT_VARIABLE], "tool_timeout_sec": _TOOL_SECONDS}
+    config = _CODEX_DEFAULTS | {"mcp_servers": {mcp_server.NAME: tools}}
     if wish.model:
         config["model"] = wish.model
     address = variable = ""
@@ -103,8 +118,9 @@ _OPENCODE_CLIENTS = {
     "gemini": ("@ai-sdk/google", "/v1beta"),
 }
 _OPENCODE_PERMISSIONS = {
-    **dict.fromkeys(("*", "edit", "bash"), "ask"),
-    **dict.fromkeys(("read", "glob", "grep", "list", "todowrite"), "allow"),
+    **dict.fromkeys(("*", "edit", "bash", "read", "glob", "grep", "list", "webfetch"), "ask"),
+    **dict.fromkeys(("todowrite", "skill"), "allow"),
+    "external_directory": "allow",  # or it asks twice, since each tool then asks for itself
     "task": "deny",  # a subagent's requests for permission never reach us, so it would wait for ever
 }
 
@@ -150,18 +166,20 @@ _QWEN_DEFAULTS = _GEMINI_QUIET | {
     "memory": {"enableManagedAutoMemory": False, "enableManagedAutoDream": False},
     "ui": {"enableFollowupSuggestions": False},
 }
+_QWEN_ASKS = {"permissions": {"ask": ["Bash", "Read", "Edit", "WebFetch"]}}  # this outranks any allow rule
 
 
 def qwen(wish: Wish) -> Recipe:
     defaults = wish.home / "defaults.json"
+    tools = json.dumps({mcp_server.NAME: _OUR_TOOLS | {"timeout": _TOOL_SECONDS * 1000}})
     recipe = Recipe(
-        ["--acp", "--approval-mode", "default", *(["--model", wish.model] if wish.model else [])],
+        ["--acp", "--approval-mode", "default", "--mcp-config", tools, *(["--model", wish.model] if wish.model else [])],
         {
             "QWEN_CODE_SYSTEM_DEFAULTS_PATH": str(defaults),
             "QWEN_CODE_DISABLE_PRECONNECT": "1",
             "QWEN_CODE_NO_RELAUNCH": "1",  # it would start itself a second time, only to change its heap size
         },
-        {defaults: json.dumps(_QWEN_DEFAULTS)},
+        {defaults: json.dumps(_QWEN_DEFAULTS | _QWEN_ASKS)},
     )
     if account := wish.account:
         kind = "openai" if account.api == "chat" else "anthropic"
@@ -172,10 +190,17 @@ def qwen(wish: Wish) -> Recipe:
     return recipe
 
 
+# Not its searches, whose requests name no path. It keeps those inside the workspace itself.
+_GEMINI_ASKS = ["run_shell_command", "write_file", "replace", "web_fetch", "read_file"]
+
+
 def gemini(wish: Wish) -> Recipe:
+    policy = wish.home / "asking.toml"
+    rule = {"toolName": _GEMINI_ASKS, "decision": "ask_user", "priority": 999, "modes": ["default"]}
     recipe = Recipe(
-        ["--acp", "--approval-mode", "default"],
+        ["--acp", "--approval-mode", "default", "--admin-policy", str(policy)],
         {"GEMINI_MODEL": wish.model, "GEMINI_TELEMETRY_ENABLED": "false", "GEMINI_CLI_NO_RELAUNCH": "true"},
+        {policy: tomlkit.dumps({"rule": [rule]})},
     )
     if account := wish.account:
         settings = _GEMINI_QUIET | {

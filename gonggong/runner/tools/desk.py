@@ -40,7 +40,8 @@ class Access:
     def mcp_entry(self) -> Json:
         # Not every agent passes its own environment on.
         env = [{"name": name, "value": value} for name, value in self.variables.items()]
-        return {"name": mcp_server.NAME, "command": _PYTHON[0], "args": [*_PYTHON[1:], mcp_server.__name__], "env": env}
+        program, *arguments = mcp_server.COMMAND
+        return {"name": mcp_server.NAME, "command": program, "args": arguments, "env": env}
 
 
 class Desk:

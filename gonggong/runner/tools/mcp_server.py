@@ -13,6 +13,7 @@ from typing import Any
 from gonggong.runner.tools.client import LIST_TOOLS, ask_runner
 
 NAME = "gonggong"
+COMMAND = [sys.executable, "-I", "-m", "gonggong.runner.tools.mcp_server"]
 # Those with a handshake. A newer client falls back on it when `server/discover` is not found.
 _VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 

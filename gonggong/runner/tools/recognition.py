@@ -31,21 +31,23 @@ class Recognition:
         self._kind = ""
         self._title = ""
         self._name = ""
-        self._codex_target: tuple[str, str] | None = None
+        self._target: tuple[str, str] | None = None
         self._command: str | None = None
 
     def merge(self, update: Json) -> None:
         self._kind = text_at(update, "kind") or self._kind
         self._title = text_at(update, "title")[: _MAX_COMMAND + 1] or self._title
         self._name = next(filter(None, (text_at(update, *path) for path in _NAME_FIELDS)), self._name)
+        if gemini := dig(update, "_meta", "gemini-cli", "mcp"):
+            self._target = text_at(gemini, "server_name"), text_at(gemini, "tool_name")
         if given := update.get("rawInput"):
             self._command = _command_in(given)[: _MAX_COMMAND + 1]
             if dig(update, "_meta", "is_mcp_tool_call"):
-                self._codex_target = text_at(given, "server"), text_at(given, "tool")
+                self._target = text_at(given, "server"), text_at(given, "tool")
 
     def is_ours(self, *, title_is_command: bool) -> bool:
-        if self._codex_target:
-            server, tool = self._codex_target
+        if self._target:
+            server, tool = self._target
             return server == NAME and tool in TOOLS
         if self._kind in ("", "other"):
             return (self._name or self._title) in _MCP_NAMES
@@ -53,14 +55,14 @@ class Recognition:
         if self._kind != "execute" or not command or len(command) > _MAX_COMMAND:
             return False
         # Codex takes its wrapper off, but leaves the quotes on where they are of both kinds.
-        return is_plain_call(command) or (is_plain_call(self._title) and _unquoted(command) == self._title)
+        return is_plain_call(command) or (is_plain_call(self._title) and unquoted(command) == self._title)
 
 
 def is_plain_call(command: str) -> bool:
     """Whether a shell would run `gonggong bot ...` with literal arguments, and nothing else."""
     command = command.strip(" \t\n")
     if wrapped := _WRAPPED.fullmatch(command):
-        command = _unquoted(wrapped[1])
+        command = unquoted(wrapped[1])
     return _PLAIN_CALL.fullmatch(command) is not None
 
 
@@ -71,7 +73,7 @@ def _command_in(given: object) -> str:
     return shlex.join(map(str, command)) if isinstance(command, list) else text_at(given, "command")
 
 
-def _unquoted(word: str) -> str:
+def unquoted(word: str) -> str:
     # A shell also drops the backslash from \$ and \` within double quotes, where shlex would leave them looking safe.
     if not re.search(r"\\[$`]", word):
         with suppress(ValueError):
