@@ -26,7 +26,9 @@ _CLAUDE_OPTIONS = {"settings": {"permissions": {"ask": _CLAUDE_ASKS}, "useAutoMo
 
 HABITS = {
     "OpenCode": Habits(compact="compact", input_trails=True),
-    "@agentclientprotocol/claude-agent-acp": Habits(compact="compact", obeys_last_block=True, session={"_meta": {"claudeCode": {"options": _CLAUDE_OPTIONS}}}),
+    "@agentclientprotocol/claude-agent-acp": Habits(
+        compact="compact", obeys_last_block=True, session={"_meta": {"claudeCode": {"options": _CLAUDE_OPTIONS}}}
+    ),
     "@agentclientprotocol/codex-acp": Habits(compact="compact", hides_shell=True),
     "qwen-code": Habits(compact="compress"),
     "gemini-cli": Habits(title_is_command=True, plan_title="Requesting plan approval", mode_words="[MODE_UPDATE] "),

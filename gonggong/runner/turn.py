@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gonggong.protocol.base import MAX_PREVIEW, Reason
-from gonggong.runner.clipping import clip
 from gonggong.protocol.orders import StartRun
 from gonggong.protocol.reports import Abilities, Noticed, Question, RunEvent
 from gonggong.runner import forms
+from gonggong.runner.clipping import clip
 from gonggong.runner.gate import Gate, Showing
 from gonggong.runner.habits import Habits
 from gonggong.runner.masking import mask

@@ -7,8 +7,8 @@ def test_a_second_browser_watches_a_run_live(team, tmp_path):
     owner, member = team.open(team.owner), team.open(team.member)
     member.say(
         "@dev [[plan +Look | >Fix]][[think Weighing it]][[usage 150000]][[say 😀 Half]]"
-        f"[[wait {tmp_path / 'go'}]][[say  and whole]][[write notes.txt hello]][[run echo out$((6*7)) | tee out; exit 3]]"
-        "[[say All **done**]]"
+        f"[[wait {tmp_path / 'go'}]][[say  and whole]][[write notes.txt hello]]"
+        "[[run echo out$((6*7)) | tee out; exit 3]][[say All **done**]]"
     )
     for tab in (owner, member):
         expect(tab.cards.locator(".markdown")).to_have_text("😀 Half")

@@ -16,8 +16,8 @@ def place(client, run):
 
 
 def test_a_card_shows_the_work_and_becomes_the_reply(owner, member, group, bot, gate):
-    script = f"[[think hmm]] [[plan +look | >fix]] [[say Looking.]] [[run echo sample | tee note]] [[say Half]] [[wait {gate}]]"
-    run = member.ask(group, f"@dev {script} [[say  done.]] [[usage 300 1000]]")
+    script = "[[think hmm]] [[plan +look | >fix]] [[say Looking.]] [[run echo sample | tee note]]"
+    run = member.ask(group, f"@dev {script} [[say Half]] [[wait {gate}]] [[say  done.]] [[usage 300 1000]]")
 
     waiting = member.reach(run, "waiting_approval")
     assert waiting["step"]["kind"] == "execute"

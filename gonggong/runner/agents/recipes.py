@@ -173,7 +173,14 @@ def qwen(wish: Wish) -> Recipe:
     defaults = wish.home / "defaults.json"
     tools = json.dumps({mcp_server.NAME: _OUR_TOOLS | {"timeout": _TOOL_SECONDS * 1000}})
     recipe = Recipe(
-        ["--acp", "--approval-mode", "default", "--mcp-config", tools, *(["--model", wish.model] if wish.model else [])],
+        [
+            "--acp",
+            "--approval-mode",
+            "default",
+            "--mcp-config",
+            tools,
+            *(["--model", wish.model] if wish.model else []),
+        ],
         {
             "QWEN_CODE_SYSTEM_DEFAULTS_PATH": str(defaults),
             "QWEN_CODE_DISABLE_PRECONNECT": "1",

@@ -24,7 +24,7 @@ _GONE = "gonggong's runner did not answer, so this run is over. Do not try again
 
 
 def ask_runner(tool: str, arguments: object, still_wanted: Callable[[], bool] = lambda: True) -> dict[str, Any]:
-    """The answer has `ok` and `text`. It may take as long as a person does, and `still_wanted` is called each second."""
+    """The answer has `ok` and `text`. It may wait for a person, and `still_wanted` is called each second."""
     address, seat = os.environ.get(SOCKET_VARIABLE), os.environ.get(SEAT_VARIABLE)
     if not address or not seat:
         return _refusal(_OUTSIDE)

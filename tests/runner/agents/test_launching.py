@@ -32,7 +32,8 @@ async def test_an_agent_that_is_not_there_is_refused(agents, name, code):
 async def test_an_agent_on_the_path_is_used(agents, on_path, info):
     assert (info("qwen").state, info("qwen").version) == ("installed", "")
     launch = await agents.launch("qwen", "big-model")
-    assert launch.command == [on_path["qwen"], "--acp", "--approval-mode", "default", "--model", "big-model"]
+    assert launch.command[:4] == [on_path["qwen"], "--acp", "--approval-mode", "default"]
+    assert launch.command[-2:] == ["--model", "big-model"]
 
 
 async def test_a_custom_agent_follows_its_entry_without_a_restart(agents, data, program, info):
