@@ -2,7 +2,14 @@ import os
 
 import pytest
 
+from gonggong.runner.masking import known
 from tests.runner.machine import Machine
+
+
+@pytest.fixture(autouse=True)
+def no_known_secrets(monkeypatch):
+    """They are kept for the whole process, and one test's must not hold back another's words."""
+    monkeypatch.setattr(known, "_values", known._Values(()))
 
 
 @pytest.fixture

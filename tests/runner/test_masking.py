@@ -11,7 +11,7 @@ from urllib.parse import quote
 import pytest
 
 from gonggong.runner.clipping import clip, clip_line
-from gonggong.runner.masking import Masker, known, learn, mask, mask_file
+from gonggong.runner.masking import Masker, learn, mask, mask_file
 from gonggong.runner.patches import unified_patch
 
 DICE = random.Random(4)
@@ -81,8 +81,7 @@ ORDINARY = [
 
 
 @pytest.fixture(autouse=True)
-def values(monkeypatch):
-    monkeypatch.setattr(known, "_values", known._Values(()))
+def values(no_known_secrets):
     learn([("DEMO_API_TOKEN", UUID), ("db_password", PASSWORD)])
 
 

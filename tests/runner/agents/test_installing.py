@@ -109,6 +109,15 @@ async def test_two_installers_share_one_install_that_others_see(publish, info, d
     assert info("opencode").state == "installed"
 
 
+async def test_a_failure_quotes_no_part_of_a_token(agents, publish, info, monkeypatch):
+    monkeypatch.setenv("NPM_TOKEN", "sample-" * 100)  # longer than what is quoted
+    publish("opencode", "echo refused $NPM_TOKEN >&2; exit 1")
+    agents.install("opencode")
+    with pytest.raises(Problem, match="install_failed"):
+        await agents.installed("opencode")
+    assert "refused [secret]" in info("opencode").problem.params["detail"]
+
+
 async def test_a_failure_is_shown_and_can_be_retried(agents, publish, info, changes, data):
     agents.install("gemini")
     with pytest.raises(Problem, match="install_failed"):
