@@ -6,8 +6,19 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
-from gonggong.protocol.base import Model, Reason
-from gonggong.protocol.calls import Call, CheckWorkspace, Done, InstallAgent, ListAgents, SetUpAgent
+from gonggong.protocol.base import Model, Problem, Reason
+from gonggong.protocol.calls import (
+    Call,
+    CheckWorkspace,
+    Done,
+    InstallAgent,
+    ListAgents,
+    ListFolder,
+    ReadChanges,
+    ReadFile,
+    SetUpAgent,
+    UndoRun,
+)
 from gonggong.protocol.orders import (
     Answer,
     Append,
@@ -23,6 +34,7 @@ from gonggong.protocol.orders import (
 from gonggong.protocol.reports import Ended, Report
 from gonggong.protocol.tools import Server
 from gonggong.runner.agents import Agents
+from gonggong.runner.changes import Tracker
 from gonggong.runner.masking import mask_reasons
 from gonggong.runner.processes import Mark
 from gonggong.runner.run import Run, failure
@@ -46,6 +58,7 @@ class Runner:
         self._mark = Mark.of_folder(data)
         self._agents = Agents(data, self._report_inventory)
         self._workspaces = Workspaces(data, self._mark, self._report)
+        self._tracker = Tracker(data, self._report)
         self._seats: dict[str, Seat] = {}
         self._live: dict[str, Run] = {}
         self._ended: OrderedDict[str, None] = OrderedDict()
@@ -56,6 +69,7 @@ class Runner:
         """Clears away what an earlier process on this data folder left. Await it before the first order."""
         await asyncio.to_thread(self._mark.reap)
         await self._workspaces.discard_unfinished()
+        await self._tracker.start()
         await self._desk.open()
         self._report_inventory()
 
@@ -83,6 +97,12 @@ class Runner:
             case CheckWorkspace():
                 await self._workspaces.check(call.workspace)
                 return Done()
+            case ReadChanges() | ListFolder() | ReadFile():
+                return await self._tracker.read(call, await self._workspaces.locate(call.workspace))
+            case UndoRun():
+                if any(run.order.workspace.id == call.workspace.id for run in self._live.values()):
+                    raise Problem("workspace_busy")
+                return await self._tracker.undo(call.run, await self._workspaces.locate(call.workspace))
             case ListAgents():
                 pass
             case InstallAgent():
@@ -100,6 +120,7 @@ class Runner:
         await asyncio.gather(
             *releases, *self._tasks, self._workspaces.close(), self._agents.close(), self._desk.close()
         )
+        await self._tracker.close()
 
     async def _execute(self, run: Run) -> None:
         order = run.order
@@ -107,7 +128,9 @@ class Runner:
             run.settle(_MACHINE_STOPPED)
         if run.ending is None:
             if order.seat not in self._seats:
-                self._seats[order.seat] = Seat(self._agents, self._workspaces, self._mark, self._server, self._desk)
+                self._seats[order.seat] = Seat(
+                    self._agents, self._workspaces, self._tracker, self._mark, self._server, self._desk
+                )
             run.work = asyncio.create_task(self._seats[order.seat].take(run))
             await asyncio.wait([run.work])
         ending = run.ending or _MACHINE_STOPPED
@@ -117,6 +140,7 @@ class Runner:
             branch, commit = await current_head(run.workspace)
             uncommitted = bool(run.tools and run.tools.handed_off) and await has_changes(run.workspace)
             ending = ending.model_copy(update={"branch": branch, "commit": commit, "uncommitted": uncommitted})
+        await self._tracker.finish(order.run)
         del self._live[order.run]
         self._ended[order.run] = None
         if len(self._ended) > _REMEMBERED_RUNS:

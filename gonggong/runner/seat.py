@@ -12,6 +12,7 @@ from gonggong.protocol.tools import Server, ToolAnswer
 from gonggong.runner.agents import Agents
 from gonggong.runner.agents.launch import Launch
 from gonggong.runner.attachments import Attachments
+from gonggong.runner.changes import Tracker
 from gonggong.runner.clipping import clip_line
 from gonggong.runner.conversation import INTERRUPTED, Conversation
 from gonggong.runner.dialogue import Dialogue
@@ -36,9 +37,12 @@ _UNFINISHED = {
 
 
 class Seat:
-    def __init__(self, agents: Agents, workspaces: Workspaces, mark: Mark, server: Server, desk: Desk) -> None:
+    def __init__(
+        self, agents: Agents, workspaces: Workspaces, tracker: Tracker, mark: Mark, server: Server, desk: Desk
+    ) -> None:
         self._agents = agents
         self._workspaces = workspaces
+        self._tracker = tracker
         self._mark = mark
         self._server = server
         self._access = desk.admit(self._use_tool)
@@ -97,6 +101,7 @@ class Seat:
     async def _converse(self, run: Run) -> Ended:
         order = run.order
         run.workspace = workspace = await self._workspaces.locate(order.workspace)
+        await self._tracker.begin(order.run, workspace)
         launch = await self._agents.launch(order.agent, order.model)
         launch = replace(launch, env=self._access.added_to(launch.env))
         attachments = Attachments(self._server, order.run, workspace)
@@ -108,6 +113,7 @@ class Seat:
 
         talk = self._warm
         if talk and talk.suits(launch, workspace, order.session):
+            await self._tracker.ready(order.run)
             stop_reason = await dialogue.hold(talk)
         else:
             talk, stop_reason = await self._hold_afresh(run, dialogue, launch, workspace, order.session)
@@ -120,6 +126,7 @@ class Seat:
     ) -> tuple[Conversation, str]:
         """Holds the dialogue with a new process, in the conversation `session` unless that is lost."""
         talk = await self._start_agent(launch, workspace)
+        await self._tracker.ready(run.order.run)
         if session and await talk.resume(session):
             stop_reason = await dialogue.hold(talk)
             # An empty refusal is how one agent admits that the session it "resumed" does not exist.

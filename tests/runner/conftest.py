@@ -4,6 +4,7 @@ import pytest
 
 from gonggong.runner.masking import known
 from tests.runner.machine import Machine
+from tests.runner.project import Project
 
 
 @pytest.fixture(autouse=True)
@@ -31,3 +32,16 @@ async def machine(tmp_path, home):
     await machine.start()
     yield machine
     await machine.close()
+
+
+@pytest.fixture
+async def plain(tmp_path, home):
+    project = Project(tmp_path / "我的 项目", tmp_path / "tracker-data")
+    yield project
+    await project.tracker.close()
+
+
+@pytest.fixture
+def project(plain):
+    plain.git("init", "--initial-branch=main")
+    return plain
