@@ -199,6 +199,11 @@ class Machine:
         self.runner.accept(PrepareWorkspace(workspace=workspace))
         return await self.prepared(workspace, seen)
 
+    def elsewhere(self):
+        """For a run beside another, since runs in one directory take turns."""
+        (folder := self.data.with_name("elsewhere")).mkdir(exist_ok=True)
+        return Workspace(id="elsewhere", kind="directory", path=str(folder))
+
     def begin(self, request, **fields):
         defaults = {"run": f"r{next(self.numbers)}", "seat": "s1", "agent": "mock", "workspace": EMPTY}
         card = Card(self, StartRun(request=request, **defaults | fields))

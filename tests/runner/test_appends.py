@@ -145,7 +145,7 @@ async def test_steering_lets_the_step_finish(machine):
     card = machine.begin("[[write a.txt hello]] [[say done]]")
     await card.asked()
     card.append("a", "[[say steered and ]]", steer=True)
-    await machine.run("hello", seat="clock")
+    await machine.run("hello", seat="clock", workspace=machine.elsewhere())
     await card.decide(True)
     await card.ended()
     assert (card.outcome, card.reply, card.settled) == ("completed", "steered and done", [("a", True)])

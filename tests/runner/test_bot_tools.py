@@ -115,7 +115,7 @@ async def test_skills_are_read_in_the_groups_language(machine):
 async def test_only_the_seats_own_live_run_is_a_credential(machine, agent):
     await agent.finish()
     (machine.folder / "finished").unlink()
-    other = await Agent.of(machine, seat="s2")
+    other = await Agent.of(machine, seat="s2", workspace=machine.elsewhere())
     code, said = await agent.bot("bots")
     assert (code, "Your turn is over" in said) == (1, True)
     assert await other.bot("bots") == (0, "done")
@@ -190,7 +190,7 @@ async def test_a_resumed_session_has_the_tools_and_they_ask_nobody(machine):
 
 async def test_a_tool_call_counts_as_activity(machine):
     agent = await Agent.of(machine, stall_seconds=3)
-    clock = machine.begin("[[sleep 4]]", seat="clock")
+    clock = machine.begin("[[sleep 4]]", seat="clock", workspace=machine.elsewhere())
     while not clock.events("ended"):
         await agent.bot("bots")
     assert (await agent.finish()).outcome == "completed"

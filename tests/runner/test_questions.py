@@ -77,7 +77,7 @@ async def test_a_stop_and_an_append_withdraw_questions(machine, verb):
 async def test_waiting_for_an_answer_is_no_stall(machine):
     card = machine.begin("[[elicit Which? | a | b]]", stall_seconds=1)
     await card.questioned()
-    await machine.run("[[sleep 1.5]]", seat="clock")
+    await machine.run("[[sleep 1.5]]", seat="clock", workspace=machine.elsewhere())
     await card.answer(["b"])
     assert ((await card.ended()).outcome, card.reply) == ("completed", "result: b")
 

@@ -182,7 +182,7 @@ async def test_late_reply(machine):
 async def test_an_open_command_has_its_own_stall_limit_and_a_person_has_none(machine):
     card = machine.begin("[[run touch asked; sleep 600]]", command_stall_seconds=0.5)
     await card.asked()
-    await machine.run("[[sleep 0.7]]", seat="clock")
+    await machine.run("[[sleep 0.7]]", seat="clock", workspace=machine.elsewhere())
     assert not card.events("ended")
     await card.decide(True)
     await card.ended()
