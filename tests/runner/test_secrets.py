@@ -8,8 +8,9 @@ import pytest
 import tomlkit
 
 from gonggong.protocol.base import MAX_DETAIL, MAX_PREVIEW, Workspace
-from gonggong.protocol.calls import ListAgents
+from gonggong.protocol.calls import ListAgents, ListFolder, ReadChanges, ReadFile
 from tests.runner.machine import until
+from tests.runner.project import Project, begin_in, diff_of, lines
 from tests.runner.test_bot_tools import Agent
 from tests.runner.test_reports import update, words
 
@@ -133,3 +134,19 @@ async def test_what_a_bot_sends(machine, token):
     (_, sent), (_, handed) = machine.server.calls
     assert (sent.text, sent.buttons, handed.task) == ("key: [secret]", ["[secret]"], "use [secret]")
     assert machine.server.uploads == [("notes.txt", b"key: [secret]\n")]
+
+
+async def test_the_true_diff_and_the_file_browser(machine, token, tmp_path):
+    project = Project(tmp_path / "project", machine.data)
+    project.git("init")
+    start = f"{'A' * 60}={token}\n" + "\n" * 5  # git quotes this line's first 80 bytes above the hunk
+    project.commit({"settings": start + lines(1)})
+    card = await begin_in(machine, project)
+    project.write({"settings": f"{start}again={token}\n", f"{token}.txt": ""})
+    await card.end()
+    place = {"workspace": project.workspace}
+    calls = (ReadFile(path="settings", **place), ListFolder(**place), ReadChanges(against="head", **place))
+    answers = [await machine.runner.answer(call) for call in calls]
+    assert diff_of(card).files["settings"].patch.endswith("\n+again=[secret]\n")
+    assert answers[0].text.endswith("\nagain=[secret]\n")
+    assert token[:10] not in repr(answers)

@@ -13,6 +13,7 @@ from gonggong.runner.changes.excerpts import bytes_needed, excerpt
 from gonggong.runner.changes.git import Git, GitFailed, is_no_repository, joined, split
 from gonggong.runner.changes.snapshot import OUR_FOLDER
 from gonggong.runner.clipping import scrub
+from gonggong.runner.masking import mask
 
 MAX_ENTRIES = 2000
 MAX_TEXT = 150_000  # characters
@@ -103,10 +104,10 @@ class Browser:
                     raise FileNotFoundError(name)
             status = path.stat()
         except (OSError, ValueError):
-            return Entry(name=scrub(name), kind="link", ignored=ignored)
+            return Entry(name=scrub(mask(name)), kind="link", ignored=ignored)
         if stat.S_ISDIR(status.st_mode):
-            return Entry(name=scrub(name), kind="folder", ignored=ignored)
-        return Entry(name=scrub(name), kind="file", size=status.st_size, ignored=ignored)
+            return Entry(name=scrub(mask(name)), kind="folder", ignored=ignored)
+        return Entry(name=scrub(mask(name)), kind="file", size=status.st_size, ignored=ignored)
 
 
 @contextmanager

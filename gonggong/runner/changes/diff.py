@@ -1,6 +1,7 @@
 """Compares two trees, within the workspace's part of them."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Literal, NamedTuple
@@ -10,7 +11,10 @@ from gonggong.runner.changes.excerpts import bytes_needed, excerpt
 from gonggong.runner.changes.git import Git, GitFailed, split
 from gonggong.runner.changes.snapshot import LINK, OUR_FOLDER, STAND_IN, ScratchIndex
 from gonggong.runner.clipping import scrub
+from gonggong.runner.masking import mask
 
+# Git cuts the line that it quotes in a hunk's header at 80 bytes, and half a secret cannot be masked.
+_CUT_HEADING = re.compile(rb"^(@@ [-+,\d ]+ @@) .{76,}", re.MULTILINE)
 _STATUSES: dict[str, Literal["added", "deleted", "renamed"]] = {"A": "added", "D": "deleted", "R": "renamed"}
 
 
@@ -99,7 +103,7 @@ class Comparison:
                 elif room <= 0:
                     yield file.model_copy(update={"truncated": True})
                 else:
-                    patch, truncated = excerpt(content, limit := min(MAX_PATCH, room))
+                    patch, truncated = excerpt(_CUT_HEADING.sub(rb"\1", content), limit := min(MAX_PATCH, room))
                     room -= limit if truncated else len(patch)
                     yield file.model_copy(update={"patch": patch, "truncated": truncated})
 
@@ -109,7 +113,7 @@ class Comparison:
         return self._git.run("cat-file", "blob", version.blob).startswith(STAND_IN)
 
     def _shown(self, path: str) -> str:
-        return scrub(path.removeprefix(self._prefix))
+        return scrub(mask(path.removeprefix(self._prefix)))
 
 
 def _version(mode: str, blob: str) -> Version | None:
