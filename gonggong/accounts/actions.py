@@ -14,6 +14,7 @@ from django.utils.crypto import salted_hmac
 
 from gonggong.accounts.models import FirstAdmin, Invitation, Token, User
 from gonggong.system import broadcast
+from gonggong.system.audit import audit
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
 from gonggong.system.names import name_key
@@ -29,11 +30,12 @@ def new_user(username: str, password: str, language: str = "") -> User:
     return User(username=username, username_key=name_key(username), password=make_password(password), language=language)
 
 
-def register(user: User) -> User:
+def register(user: User, by: User | None = None) -> User:
     with writing():
         if User.objects.filter(username_key=user.username_key).exists():
             raise Refusal(409, "username_taken", username=user.username)
         user.save(force_insert=True)
+        audit("user_added", by or user, name=user.username)
     return user
 
 
@@ -59,11 +61,19 @@ def register_first_admin(token: str, user: User) -> None:
         FirstAdmin.objects.create(user=register(user))
 
 
-def change_user(user: User, **changes: Any) -> None:
+def change_user(user: User, admin: User | None = None, **changes: Any) -> None:
     if "password" in changes:
         changes["password"] = make_password(changes["password"])
     with writing():
         for field, value in changes.items():
+            if admin and getattr(user, field) != value:
+                audit(
+                    "user_changed",
+                    admin,
+                    name=user.username,
+                    setting=field,
+                    after="•" if field == "password" else value,
+                )
             setattr(user, field, value)
         user.save(update_fields=list(changes))
         if not User.objects.filter(is_admin=True, is_active=True).exists():
@@ -71,9 +81,9 @@ def change_user(user: User, **changes: Any) -> None:
         broadcast.account_changed(user.id)
 
 
-def administer_user(user: User, **changes: Any) -> None:
+def administer_user(user: User, admin: User, **changes: Any) -> None:
     """A reset may follow a theft, so it also revokes the person's tokens."""
-    change_user(user, **changes)
+    change_user(user, admin, **changes)
     if "password" in changes:
         with writing():
             lift_lockout(username=user.username_key)

@@ -75,7 +75,7 @@ class Users(ListAPIView[User]):
 
     @extend_schema(request=shapes.NewUserSerializer, responses={201: shapes.UserSerializer})
     def post(self, request: Request) -> Response:
-        user = actions.register(actions.new_user(**read(shapes.NewUserSerializer, request)))
+        user = actions.register(actions.new_user(**read(shapes.NewUserSerializer, request)), by=caller(request))
         return Response(shapes.UserSerializer(user).data, status=201)
 
 
@@ -85,7 +85,7 @@ class OneUser(APIView):
     @extend_schema(request=shapes.UserChangesSerializer, responses=shapes.UserSerializer)
     def patch(self, request: Request, user_id: str) -> Response:
         user = get_object_or_404(User, id=user_id)
-        actions.administer_user(user, **read(shapes.UserChangesSerializer, request))
+        actions.administer_user(user, caller(request), **read(shapes.UserChangesSerializer, request))
         return Response(shapes.UserSerializer(user).data)
 
 

@@ -1,12 +1,12 @@
 """Every write to bots and seats."""
 
-from collections.abc import Iterable
+import json
 from typing import Any
 
 from django.db.models import QuerySet
 
 from gonggong.accounts.models import User
-from gonggong.bots import machines
+from gonggong.bots import grants, machines
 from gonggong.bots.models import Bot, Machine, Seat
 from gonggong.groups.actions import add_member, deactivate_member, rename_member
 from gonggong.groups.log import emit, writing_group
@@ -14,16 +14,12 @@ from gonggong.groups.models import Group, Member
 from gonggong.protocol.base import AgentInfo, Problem
 from gonggong.protocol.calls import ListAgents
 from gonggong.protocol.orders import CancelWorkspace, ReleaseSeat
+from gonggong.system.audit import audit
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
 
-NEW_CONVERSATION: dict[str, Any] = {
-    "session": "",
-    "context": None,
-    "commands": [],
-    "steerable": True,
-    "background_seq": 0,
-}
+LISTS = ["trigger_list", "approvers", "trusted_bots"]
+TRUST_SETTINGS = ["trigger_scope", "deny_rules", "requesters_decide"]
 
 
 def own_bots(owner: User) -> QuerySet[Bot]:
@@ -50,16 +46,20 @@ def find_agent(machine: Machine, name: str) -> AgentInfo:
     raise Refusal(400, "no_such_agent", agent=name, known=", ".join(agent.name for agent in inventory.agents))
 
 
-def create_bot(owner: User, *, trigger_list: Iterable[User] = (), **fields: Any) -> Bot:
+def create_bot(owner: User, **fields: Any) -> Bot:
+    lists = {name: fields.pop(name) for name in LISTS if name in fields}
     with writing():
         bot = Bot.objects.create(owner=owner, **fields)
-        bot.trigger_list.set(trigger_list)
+        for name, chosen in lists.items():
+            getattr(bot, name).set(chosen)
     return bot
 
 
-def change_bot(bot: Bot, *, trigger_list: Iterable[User] | None = None, **fields: Any) -> None:
-    """A conversation belongs to one agent, and a workspace to one machine."""
-    changed = {field for field, value in fields.items() if getattr(bot, field) != value}
+def change_bot(bot: Bot, **fields: Any) -> None:
+    """A conversation belongs to one agent, and a workspace to one machine. Choosing a mode sets it in every group."""
+    lists = {name: set(fields.pop(name)) for name in LISTS if name in fields}
+    lists = {name: chosen for name, chosen in lists.items() if chosen != set(getattr(bot, name).all())}
+    changed = {field: value for field, value in fields.items() if getattr(bot, field) != value}
     with writing():
         for seat in bot.seats.select_related("member", "bot", "workspace").order_by("group_id"):
             with writing_group(seat.group_id):
@@ -68,28 +68,56 @@ def change_bot(bot: Bot, *, trigger_list: Iterable[User] | None = None, **fields
                     seat.workspace = None
                 if "name" in changed and seat.member.active:
                     rename_member(seat.member, fields["name"])
-                fresh = NEW_CONVERSATION if changed & {"machine", "agent"} else {}
-                change_seat(seat, workspace=seat.workspace, **fresh)
-        for field in changed:
-            setattr(bot, field, fields[field])
+                if "approval_mode" in fields:
+                    set_mode(seat, fields["approval_mode"] if seat.mode_override else seat.approval_mode)
+                    seat.mode_override = ""
+                if changed.keys() & {"machine", "agent"}:
+                    begin_afresh(seat)
+                change_seat(seat, workspace=seat.workspace, mode_override=seat.mode_override)
+        _audit_trust(bot, changed, lists)
+        for field, value in changed.items():
+            setattr(bot, field, value)
         bot.save(update_fields=changed)
-        if trigger_list is not None:
-            bot.trigger_list.set(trigger_list)
+        for name, chosen in lists.items():
+            getattr(bot, name).set(chosen)
+        grants.revoke_unbacked(bot)
+
+
+def _audit_trust(bot: Bot, changed: dict[str, Any], lists: dict[str, set[Any]]) -> None:
+    if "approval_mode" in changed:
+        audit("mode_changed", bot.owner, bot=bot.name, before=bot.approval_mode, after=changed["approval_mode"])
+    names = {name: sorted(getattr(one, "username", None) or one.name for one in lists[name]) for name in lists}
+    for setting, value in ({name: changed[name] for name in TRUST_SETTINGS if name in changed} | names).items():
+        audit("trust_changed", bot.owner, bot=bot.name, setting=setting, after=json.dumps(value, ensure_ascii=False))
+
+
+def set_mode(seat: Seat, mode: str) -> None:
+    """In this group alone. The caller holds the group's lock, and has checked that it is the owner who asks."""
+    if mode != seat.approval_mode:
+        audit("mode_changed", seat.bot.owner, seat.group, bot=seat.member.name, before=seat.approval_mode, after=mode)
+        change_seat(seat, mode_override="" if mode == seat.bot.approval_mode else mode)
+
+
+def begin_afresh(seat: Seat) -> None:
+    """For another agent or workspace. The caller holds the group's lock."""
+    grants.end_conversation(seat)
+    change_seat(seat, session="", context=None, commands=[], steerable=True, background_seq=0, undone=[])
 
 
 def seat_bot(group: Group, bot: Bot) -> Seat:
     """A bot that returns to a group finds its workspace and conversation as it left them."""
     with writing_group(group.id):
-        member = add_member(group, bot.id, bot.name, kind=Member.Kind.BOT)
+        member = add_member(group, bot.id, bot.name, bot.owner, kind=Member.Kind.BOT)
         mode = Seat.QueueMode.STEER if group.kind == Group.Kind.DIRECT else Seat.QueueMode.FOLLOWUP
         seat, _ = Seat.objects.get_or_create(member=member, defaults={"group": group, "bot": bot, "queue_mode": mode})
         emit(group.id, "seat.updated", seat.id)
     return seat
 
 
-def unseat(seat: Seat) -> None:
+def unseat(seat: Seat, by: User) -> None:
     with writing_group(seat.group_id):
-        deactivate_member(seat.member)
+        deactivate_member(seat.member, by)
+        grants.end_conversation(seat)
         emit(seat.group_id, "seat.updated", seat.id)
         _release(seat)
 

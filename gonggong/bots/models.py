@@ -50,6 +50,10 @@ class Bot(Record):
     approval_mode = models.CharField(max_length=8, choices=ApprovalMode, default=ApprovalMode.ASK)
     trigger_scope = models.CharField(max_length=8, choices=TriggerScope, default=TriggerScope.MEMBERS)
     trigger_list = models.ManyToManyField(User, related_name="+", blank=True)
+    deny_rules = models.JSONField(default=list, blank=True)  # each a `kind` and a `pattern`
+    approvers = models.ManyToManyField(User, related_name="+", blank=True)
+    requesters_decide = models.BooleanField(default=False)
+    trusted_bots = models.ManyToManyField("self", symmetrical=False, related_name="+", blank=True)  # other owners'
     skills = models.CharField(max_length=8, choices=Skills, default=Skills.PROMPT)
     require_mention = models.BooleanField(default=True)  # its `send` must say whom it mentions, if anyone
     deleted = models.BooleanField(default=False)  # its runs and messages stay
@@ -94,8 +98,28 @@ class Seat(Record):
     session = models.TextField(blank=True)  # the agent's id for the conversation
     context = models.JSONField(null=True)  # `used` and `size`, in tokens
     queue_mode = models.CharField(max_length=16, choices=QueueMode, default=QueueMode.FOLLOWUP)
+    mode_override = models.CharField(max_length=8, choices=Bot.ApprovalMode, blank=True)
+    undone = models.JSONField(default=list)  # undone runs that its agent has yet to hear of
     commands = models.JSONField(default=list)  # the agent's own, as it last advertised them
     steerable = models.BooleanField(default=True)  # until its agent says otherwise
     restart_seq = models.BigIntegerField(default=0)  # of the last /new
     restart_pending = models.BooleanField(default=False)  # until a run from after it starts
     background_seq = models.BigIntegerField(default=0)  # the last message that its agent has been told of
+
+    @property
+    def approval_mode(self) -> str:
+        return self.mode_override or self.bot.approval_mode
+
+
+class Grant(Record):
+    """Leave for a seat to go on without asking."""
+
+    class Kind(models.TextChoices):
+        SESSION = "session"  # everything ordinary, for this conversation
+        ALWAYS = "always"  # one scope
+
+    seat = models.ForeignKey(Seat, models.CASCADE, related_name="grants")
+    kind = models.CharField(max_length=8, choices=Kind)
+    scope = models.JSONField(null=True)
+    requester = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")  # whose runs; None: everyone's
+    given_by = models.ForeignKey(User, models.CASCADE, related_name="+")

@@ -1,11 +1,12 @@
 import re
-from typing import Any
+from typing import Any, get_args
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from gonggong.bots import machines
-from gonggong.bots.models import Bot, Machine, Seat, Workspace
+from gonggong.bots.models import Bot, Grant, Machine, Seat, Workspace
+from gonggong.protocol.policy import DenyRule
 from gonggong.system.http import ReasonCode, ReasonText, Shape
 from gonggong.system.language import say
 from gonggong.system.names import NameField
@@ -24,6 +25,7 @@ class AgentSerializer(Shape):
             "installable": serializers.BooleanField(),
             "signed_in": serializers.BooleanField(allow_null=True),
             "providers": serializers.ListField(child=serializers.CharField()),
+            "unasked_text": ReasonText(source="unasked"),
             "problem_text": ReasonText(source="problem"),
         }
 
@@ -58,17 +60,58 @@ class CredentialsSerializer(Shape):
     model = serializers.CharField(max_length=200, allow_blank=True, required=False)
 
 
+class DenyRuleSerializer(Shape):
+    kind = serializers.ChoiceField(get_args(DenyRule.model_fields["kind"].annotation))
+    pattern = serializers.CharField(max_length=500)
+
+    def validate(self, attrs: dict[str, str]) -> dict[str, str]:
+        """A PATCH may leave out a field of the bot, but not half a rule."""
+        if missing := self.fields.keys() - attrs.keys():
+            raise serializers.ValidationError(dict.fromkeys(missing, self.error_messages["required"]))
+        return attrs
+
+
 class BotSerializer(serializers.ModelSerializer[Bot]):
     name = NameField()
+    deny_rules = serializers.ListField(child=DenyRuleSerializer(), max_length=100, required=False)
 
     class Meta:
         model = Bot
         fields = [
             *["id", "owner", "name", "avatar", "role", "machine", "agent", "model"],
             *["max_runs", "approval_mode", "trigger_scope", "trigger_list", "skills", "require_mention"],
+            *["deny_rules", "approvers", "requesters_decide", "trusted_bots"],
         ]
         read_only_fields = ["id", "owner"]
         extra_kwargs = {"max_runs": {"min_value": 1, "max_value": 100}}
+
+
+class PeerBotSerializer(serializers.ModelSerializer[Bot]):
+    owner_name = serializers.CharField(source="owner.username", read_only=True)
+
+    class Meta:
+        model = Bot
+        fields = read_only_fields = ["id", "name", "avatar", "owner", "owner_name"]
+
+
+class ScopeSerializer(Shape):
+    def get_fields(self) -> dict[str, Any]:
+        return {name: serializers.CharField() for name in ("kind", "label")}
+
+
+class GrantSerializer(serializers.ModelSerializer[Grant]):
+    group = serializers.CharField(source="seat.group_id", read_only=True)
+    group_name = serializers.CharField(source="seat.group.name", read_only=True)
+    scope = ScopeSerializer(read_only=True, allow_null=True)
+    requester_name = serializers.CharField(source="requester.username", read_only=True, allow_null=True)
+    given_by_name = serializers.CharField(source="given_by.username", read_only=True)
+
+    class Meta:
+        model = Grant
+        fields = read_only_fields = [
+            *["id", "kind", "scope", "group", "group_name", "requester", "requester_name"],
+            *["given_by", "given_by_name", "created_at"],
+        ]
 
 
 class NewWorkspaceSerializer(Shape):
@@ -110,6 +153,7 @@ class CommandSerializer(Shape):
 
 class SeatChangesSerializer(Shape):
     queue_mode = serializers.ChoiceField(Seat.QueueMode.choices)
+    approval_mode = serializers.ChoiceField(Bot.ApprovalMode.choices)
 
 
 class SeatSerializer(serializers.ModelSerializer[Seat]):
@@ -122,12 +166,13 @@ class SeatSerializer(serializers.ModelSerializer[Seat]):
     model = serializers.CharField(source="bot.model", read_only=True)
     workspace = serializers.SerializerMethodField()
     commands = CommandSerializer(many=True, read_only=True)
+    approval_mode = serializers.ChoiceField(Bot.ApprovalMode.choices, read_only=True)
 
     class Meta:
         model = Seat
         fields = read_only_fields = [
             *["group", "bot", "name", "active", "avatar", "owner", "machine", "agent", "model", "workspace"],
-            *["queue_mode", "commands"],
+            *["queue_mode", "approval_mode", "commands"],
         ]
 
     def get_fields(self) -> dict[str, Any]:  # `context` is taken as an attribute name

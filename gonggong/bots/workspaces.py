@@ -3,7 +3,7 @@
 from typing import Any
 
 from gonggong.bots import machines
-from gonggong.bots.actions import NEW_CONVERSATION, change_seat
+from gonggong.bots.actions import begin_afresh, change_seat
 from gonggong.bots.models import Seat, Workspace
 from gonggong.groups.log import emit, writing_group
 from gonggong.protocol import base
@@ -38,7 +38,8 @@ def set_workspace(seat: Seat, workspace: Workspace) -> None:
             return
         cancel_workspace(seat)
     workspace.save(force_insert=True)
-    change_seat(seat, workspace=workspace, **NEW_CONVERSATION)
+    change_seat(seat, workspace=workspace)
+    begin_afresh(seat)
     order_preparation(seat.bot.machine_id, workspace)
 
 

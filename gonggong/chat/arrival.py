@@ -47,5 +47,5 @@ def accept_invitation(invitation: Invitation, user: User) -> Group | None:
     with writing():
         accounts.use_invitation(invitation, user)
         if group := invited_group(invitation):
-            groups.add_person(group, user)
+            groups.add_person(group, user, invitation.inviter)
     return group

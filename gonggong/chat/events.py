@@ -12,14 +12,16 @@ from gonggong.bots.serializers import SeatSerializer
 from gonggong.chat.serializers import MessageSerializer, messages_to_render
 from gonggong.groups.models import Event, Group, Member
 from gonggong.groups.serializers import GroupSerializer, MemberSerializer
-from gonggong.runs.models import Approval
-from gonggong.runs.serializers import ApprovalSerializer, RunSerializer, runs_to_render
+from gonggong.runs.ask_serializers import ApprovalSerializer, QuestionSerializer
+from gonggong.runs.models import Approval, Question
+from gonggong.runs.serializers import RunSerializer, runs_to_render
 
 # By the first word of an event's type.
 SUBJECTS: dict[str, tuple[Callable[[], QuerySet[Any]], Serializer[Any]]] = {
     "message": (messages_to_render, MessageSerializer()),
     "run": (runs_to_render, RunSerializer()),
     "approval": (Approval.objects.all, ApprovalSerializer()),
+    "question": (Question.objects.all, QuestionSerializer()),
     "seat": (lambda: Seat.objects.select_related("member", "bot", "workspace"), SeatSerializer()),
     "member": (Member.objects.all, MemberSerializer()),
     "group": (Group.objects.all, GroupSerializer()),

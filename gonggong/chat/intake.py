@@ -13,6 +13,7 @@ from gonggong.accounts.models import User
 from gonggong.bots.actions import active_seats
 from gonggong.bots.models import Seat
 from gonggong.chat.commands import recognise
+from gonggong.chat.commands.deciding import recognise_reply
 from gonggong.groups import attachments
 from gonggong.groups.access import membership, memberships
 from gonggong.groups.log import writing_group
@@ -69,6 +70,9 @@ def receive(sender: User, group_id: str, draft: Draft) -> Message:
         to_people_only = mentioned and not seats
         if not to_people_only and (command := recognise(mentions.bare, group_id, seats)):
             command(sender, message := post(Message.Kind.COMMAND))
+            return message
+        if not files and (reply := recognise_reply(mentions.bare, sender, seats, quote)):
+            reply(message := post(Message.Kind.COMMAND))
             return message
         message = post(Message.Kind.TEXT)
         for seat in seats:

@@ -4,13 +4,13 @@ from typing import Any
 
 from gonggong.accounts.models import User
 from gonggong.bots import actions as bots
-from gonggong.bots import workspaces
-from gonggong.bots.models import Bot, Seat
+from gonggong.bots import grants, workspaces
+from gonggong.bots.models import Bot, Grant, Seat
 from gonggong.groups import actions as groups
 from gonggong.groups.access import check_group_admin, check_not_direct
 from gonggong.groups.log import writing_group
 from gonggong.groups.models import Group, Member
-from gonggong.runs import queue
+from gonggong.runs import asks, policy, queue
 from gonggong.runs.ending import abandon_runs
 from gonggong.runs.models import LIVE
 from gonggong.system.db import writing
@@ -25,11 +25,11 @@ def open_direct_chat(user: User, peer: User | Bot) -> Group:
         if isinstance(peer, Bot):
             bots.seat_bot(group, peer)
         else:
-            groups.add_person(group, peer)
+            groups.add_person(group, peer, user)
     return group
 
 
-def remove_member(actor: Member, member: Member) -> None:
+def remove_member(actor: Member, by: User, member: Member) -> None:
     """A person's bots leave with them: only an owner in the group can answer their requests."""
     check_not_direct(actor.group)
     with writing_group(actor.group_id):
@@ -39,22 +39,22 @@ def remove_member(actor: Member, member: Member) -> None:
         if actor.user_id != responsible:
             check_group_admin(actor)
         for seat in leaving:
-            _remove_seat(seat)
+            _remove_seat(seat, by)
         if member.user_id:
-            groups.deactivate_member(member)
+            groups.deactivate_member(member, by)
 
 
-def _remove_seat(seat: Seat) -> None:
+def _remove_seat(seat: Seat, by: User) -> None:
     with writing_group(seat.group_id):
         abandon_runs(seat)
-        bots.unseat(seat)
+        bots.unseat(seat, by)
 
 
 def delete_bot(bot: Bot) -> None:
     """Its messages, runs and workspaces stay."""
     with writing():
         for seat in bots.active_seats().filter(bot=bot).order_by("group_id"):
-            _remove_seat(seat)
+            _remove_seat(seat, bot.owner)
         Bot.objects.filter(id=bot.id).update(deleted=True)
 
 
@@ -68,7 +68,26 @@ def change_bot(bot: Bot, **fields: Any) -> None:
         if moving and bot.runs.filter(state__in=LIVE).exists():
             raise Refusal(409, "bot_busy")
         bots.change_bot(bot, **fields)
+        for seat in bot.seats.order_by("group_id"):
+            with writing_group(seat.group_id):
+                policy.refresh(seat)
+                for asked in asks.pending(run__seat=seat):  # others may decide it now
+                    asks.announce(asked)
         queue.advance(bot.id)  # it may now be allowed more runs at once
+
+
+def change_seat(seat: Seat, approval_mode: str = "", **changes: Any) -> None:
+    with writing_group(seat.group_id):
+        bots.change_seat(seat, **changes)
+        if approval_mode:
+            bots.set_mode(seat, approval_mode)
+            policy.refresh(seat)
+
+
+def revoke_grant(grant: Grant, by: User) -> None:
+    with writing_group(grant.seat.group_id):
+        grants.revoke([grant], by)
+        policy.refresh(grant.seat)
 
 
 def set_workspace(seat: Seat, **choice: str) -> None:

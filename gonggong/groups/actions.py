@@ -6,9 +6,11 @@ from typing import Any
 from django.db.models import QuerySet
 
 from gonggong.accounts.models import User
+from gonggong.groups import alerts
 from gonggong.groups.log import emit, writing_group
-from gonggong.groups.models import Group, Member
+from gonggong.groups.models import Alert, Group, Member
 from gonggong.system import broadcast
+from gonggong.system.audit import audit
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
 from gonggong.system.language import current_language
@@ -18,7 +20,7 @@ from gonggong.system.names import name_key
 def create_group(creator: User, name: str) -> Group:
     with writing():
         group = Group.objects.create(name=name, language=creator.language or current_language())
-        add_person(group, creator, is_admin=True)
+        add_person(group, creator, creator, is_admin=True)
     return group
 
 
@@ -29,7 +31,7 @@ def open_direct_chat(user: User, peer_id: str) -> Group:
             pair=" ".join(sorted([user.id, peer_id])),
             defaults={"kind": Group.Kind.DIRECT, "language": user.language or current_language()},
         )
-        add_person(group, user)
+        add_person(group, user, user)
     return group
 
 
@@ -39,11 +41,11 @@ def change_group(group: Group, **changes: Any) -> None:
         emit(group.id, "group.updated", group.id)
 
 
-def add_person(group: Group, user: User, *, is_admin: bool = False) -> Member:
-    return add_member(group, user.id, user.username, kind=Member.Kind.USER, user=user, is_admin=is_admin)
+def add_person(group: Group, user: User, by: User, *, is_admin: bool = False) -> Member:
+    return add_member(group, user.id, user.username, by, kind=Member.Kind.USER, user=user, is_admin=is_admin)
 
 
-def add_member(group: Group, subject: str, name: str, **fields: Any) -> Member:
+def add_member(group: Group, subject: str, name: str, by: User, **fields: Any) -> Member:
     """Adding a member twice changes nothing. What was said before joining does not count as unread."""
     with writing_group(group.id):
         if member := group.members.filter(subject=subject, active=True).first():
@@ -54,6 +56,8 @@ def add_member(group: Group, subject: str, name: str, **fields: Any) -> Member:
         if member.user_id:
             broadcast.joined(member.user_id, group.id, after=group.seq)
         emit(group.id, "member.updated", member.id)
+        if group.kind == Group.Kind.GROUP:
+            audit("member_added", by, group, name=member.name)
     return member
 
 
@@ -81,26 +85,31 @@ def _people(group_id: str) -> QuerySet[Member]:
     return Member.objects.filter(group_id=group_id, kind=Member.Kind.USER, active=True)
 
 
-def set_admin(member: Member, is_admin: bool) -> None:
+def set_admin(member: Member, by: User | None, is_admin: bool) -> None:
     with writing_group(member.group_id):
+        if is_admin != member.is_admin:
+            audit("admin_appointed" if is_admin else "admin_dismissed", by, member.group, name=member.name)
         _change_member(member, is_admin=is_admin)
         if not _people(member.group_id).filter(is_admin=True).exists():
             raise Refusal(409, "last_group_admin")
 
 
-def deactivate_member(member: Member) -> None:
+def deactivate_member(member: Member, by: User) -> None:
     """When the last admin leaves, whoever has been there longest takes over."""
     with writing_group(member.group_id):
         was_admin = member.is_admin
         _change_member(member, active=False, is_admin=False)
+        audit("member_removed", by, member.group, name=member.name)
+        alerts.inbox_changed([member.user_id] if member.user_id else [])
         heir = _people(member.group_id).order_by("-user__is_active", "-is_admin", "id").first()
         if was_admin and heir and not heir.is_admin:
-            _change_member(heir, is_admin=True)
+            set_admin(heir, None, is_admin=True)
 
 
 def mark_read(member: Member, seq: int) -> None:
     """Never moves back, since tabs report in any order."""
     with writing_group(member.group_id):
+        alerts.see(Alert.objects.filter(user=member.user, message__group=member.group, message__seq__lte=seq))
         last = member.group.messages.filter(seq__lte=seq).only("seq", "count", "group").order_by("-seq").first()
         behind = Member.objects.filter(id=member.id, read_seq__lt=last.seq if last else 0)
         if last and behind.update(read_seq=last.seq, read_count=last.count):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gonggong.groups import attachments, search
+from gonggong.groups import alerts, attachments, search
 from gonggong.groups.log import emit
 from gonggong.groups.mentions import Mentions, has_at_sign, parse_mentions
 from gonggong.groups.models import Attachment, Group, Member, Message, SearchEntry
@@ -40,6 +40,7 @@ def post_message(author: Member, kind: str, *, files: Sequence[Attachment] = (),
         Member.objects.filter(id=author.id).update(read_seq=message.seq, read_count=message.count)
     if kind == Message.Kind.TEXT:
         search.index(message, SearchEntry.Kind.MESSAGE, message.id, message.text)
+    alerts.alert_mentioned(message, message.mentions)
     for position, attachment in enumerate(files):
         Attachment.objects.filter(id=attachment.id).update(message=message, position=position)
         search.index(message, SearchEntry.Kind.FILE, attachment.id, attachment.name)
@@ -60,6 +61,7 @@ def write_reply(card: Message, run_id: str, reply: str) -> None:
     said_seq = emit(card.group_id, "message.updated", card.id)
     mentions = find_mentions(card.group_id, reply)[1]
     Message.objects.filter(id=card.id).update(text=reply, mentions=mentions, said_seq=said_seq)
+    alerts.alert_mentioned(card, mentions)
     search.index(card, SearchEntry.Kind.RUN, run_id, reply)
     _refresh_quotes(card)
 
@@ -67,6 +69,7 @@ def write_reply(card: Message, run_id: str, reply: str) -> None:
 def erase(message: Message) -> None:
     """Events, quotes and prompts only refer to a message, so its words are then gone from all of them."""
     search.forget(message)
+    alerts.retract(message)
     attachments.delete(message.attachments.all())
     change_message(message, recalled=True, text="", digest="", mentions=[], reactions={}, quote=None)
     _refresh_quotes(message)

@@ -99,6 +99,27 @@ class Attachment(Record):
         ordering = ["position"]
 
 
+class Alert(Record):
+    """Something that a person should know of, in their inbox."""
+
+    class Kind(models.TextChoices):
+        MENTION = "mention"
+        FAILED = "failed"  # a run of theirs; the message is its card
+        EXPIRED = "expired"
+
+    user = models.ForeignKey(User, models.CASCADE, db_index=False)
+    message = models.ForeignKey(Message, models.CASCADE, related_name="alerts", db_index=False)
+    kind = models.CharField(max_length=8, choices=Kind)
+    seen = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["message", "user", "kind"], name="alerted_once")]
+        indexes = [
+            models.Index(fields=["user", "id"], name="inbox_order"),
+            models.Index(fields=["user", "seen"], name="unseen_alerts"),
+        ]
+
+
 class SearchEntry(models.Model):
     """What a row of the full-text table `search_index` stands for."""
 

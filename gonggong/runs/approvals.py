@@ -1,63 +1,69 @@
-"""An agent's requests for permission. Each goes to the bot's owner, and is settled once."""
+"""An agent's requests for permission. The caller holds the group's lock."""
 
-from django.db.models import Max
-from django.utils import timezone
+import unicodedata
 
 from gonggong.accounts.models import User
-from gonggong.bots import machines
-from gonggong.groups.log import emit, writing_group
+from gonggong.bots import grants, machines
+from gonggong.groups.alerts import alert
+from gonggong.groups.models import Alert
+from gonggong.protocol.base import Reason
 from gonggong.protocol.orders import Decide
 from gonggong.protocol.reports import PermissionAsked
-from gonggong.runs.models import Approval, Run, RunState
+from gonggong.runs import asks, policy
+from gonggong.runs.actions import add_notice
+from gonggong.runs.models import Approval, Run
 from gonggong.runs.rules import grounded
+from gonggong.system.audit import audit
 from gonggong.system.errors import Refusal
+from gonggong.system.parameters import parameters
+
+Decision = Approval.Decision
 
 
 def ask(run: Run, asked: PermissionAsked) -> None:
-    """The caller holds the group's lock."""
-    last = Approval.objects.filter(group_id=run.group_id).aggregate(last=Max("number", default=0))["last"]
-    shown = asked.model_dump(include={"key", "kind", "title", "preview"})
-    approval = run.approvals.create(group_id=run.group_id, number=last + 1, **shown)
-    emit(run.group_id, "approval.updated", approval.id)
+    fields = asked.model_dump(exclude={"type"}) | asks.opening(run, parameters()["approval_seconds"])
+    if asked.dangerous or policy.untrusted_source(run):
+        fields["scope"] = None
+    asks.announce(run.approvals.create(**fields))
+    asks.show_whether_waiting(run)
 
 
-def withdraw(run: Run, key: str | None = None) -> None:
-    """One pending request, or all of them. The caller holds the group's lock."""
-    for approval in run.approvals.filter(state=Approval.State.PENDING):
-        if key in (None, approval.key):
-            _settle(approval, Approval.State.WITHDRAWN)
-
-
-def decide(approval: Approval, user: User, *, allow: bool) -> None:
-    """Repeating a decision is harmless; contradicting one is refused."""
-    run = approval.run
-    if user.id != run.bot.owner_id:
-        raise Refusal(403, "owner_decides", owner=run.bot.owner.username)
+def decide(approval: Approval, user: User, decision: str, confirm: str = "", everyone: bool = False) -> None:
+    """Repeating a decision is harmless, and contradicting one is refused. A refusal comes before any write."""
+    run, allow = approval.run, decision != Decision.DENY
+    asks.check_may_settle(approval, user.id)
+    if allow and not approval.scope:
+        decision = Decision.ONCE
+    if approval.decision == decision:
+        return
+    asks.check_open(approval)
     if allow and (code := grounded(run.bot)):
-        raise Refusal(403, code, owner=user.username)
-    outcome = Approval.State.ALLOWED if allow else Approval.State.DENIED
-    with writing_group(run.group_id):
-        approval.refresh_from_db()
-        if approval.state == outcome:
-            return
-        if approval.state != Approval.State.PENDING:
-            raise Refusal(409, "approval_settled", state=approval.state)
-        approval.decided_by = user
-        _settle(approval, outcome)
-        machines.send_order(run.bot.machine_id, Decide(run=run.id, key=approval.key, allow=allow))
-        show_whether_waiting(run)
+        raise Refusal(403, code, owner=run.bot.owner.username)
+    if allow and approval.phrase and " ".join(unicodedata.normalize("NFKC", confirm).split()) != approval.phrase:
+        raise Refusal(400, "confirmation_needed", phrase=approval.phrase, number=approval.number)
+    if everyone and user.id != run.bot.owner_id:
+        raise Refusal(403, "bot_owner_only")
+
+    if decision in (Decision.SESSION, Decision.ALWAYS):
+        always = decision == Decision.ALWAYS
+        grants.give(
+            run.seat, decision, approval.scope if always else None, None if always and everyone else run.requester, user
+        )
+        policy.refresh(run.seat)
+    _settle(approval, Approval.State.ALLOWED if allow else Approval.State.DENIED, user, decision)
 
 
-def show_whether_waiting(run: Run) -> None:
-    """For a live run. The caller holds the group's lock."""
-    waiting = run.approvals.filter(state=Approval.State.PENDING).exists()
-    run.state = RunState.WAITING_APPROVAL if waiting else RunState.RUNNING
-    run.active_at = timezone.now()  # a person's delay is not the agent's silence
-    run.save(update_fields=["state", "active_at"])
-    emit(run.group_id, "run.updated", run.id)
+def expire(approval: Approval) -> None:
+    _settle(approval, Approval.State.EXPIRED, None, "")
+    add_notice(approval.run, Reason(code="approval_expired", params={"number": str(approval.number)}))
+    alert(approval.run.requester_id, Alert.Kind.EXPIRED, approval.run.card)
 
 
-def _settle(approval: Approval, state: str) -> None:
-    approval.state = state
-    approval.save(update_fields=["state", "decided_by"])
-    emit(approval.group_id, "approval.updated", approval.id)
+def _settle(approval: Approval, state: str, user: User | None, decision: str) -> None:
+    run = approval.run
+    asks.change(approval, state=state, decided_by=user, decision=decision)
+    machines.send_order(run.machine_id, Decide(run=run.id, key=approval.key, allow=state == Approval.State.ALLOWED))
+    asks.show_whether_waiting(run)
+    about = {"number": approval.number, "bot": run.seat.member.name, "requester": run.requester.username}
+    what = approval.preview if approval.kind in ("execute", "send_file") else approval.title
+    audit(f"approval_{state}", user, run.group, **about, decision=decision, what=what, run=run.id)

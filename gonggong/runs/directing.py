@@ -3,11 +3,12 @@
 from gonggong.accounts.models import User
 from gonggong.bots import machines
 from gonggong.bots.models import Seat
+from gonggong.groups import alerts
 from gonggong.groups.log import emit, writing_group
 from gonggong.groups.models import Message
 from gonggong.protocol.base import Reason
 from gonggong.protocol.orders import Append
-from gonggong.runs import approvals, queue
+from gonggong.runs import asks, queue
 from gonggong.runs.actions import queue_full, request_run
 from gonggong.runs.ending import end_run, settle_addition, stop_run
 from gonggong.runs.models import ACTIVE, LIVE, WAITING, Addition, Run, RunState
@@ -65,8 +66,8 @@ def check_may_append(run: Run, sender: User) -> None:
 def append(run: Run, sender: User, message: Message, request: str) -> None:
     """Interrupt the run, and go on with these words added. The caller holds the lock, and has checked the right."""
     _add(run, sender, message, request, Addition.Kind.APPEND)
-    approvals.withdraw(run)
-    approvals.show_whether_waiting(run)
+    asks.withdraw(run)
+    asks.show_whether_waiting(run)
 
 
 def _add(run: Run, sender: User, message: Message, request: str, kind: str) -> None:
@@ -79,7 +80,7 @@ def _add(run: Run, sender: User, message: Message, request: str, kind: str) -> N
         order = Append(
             run=run.id, key=addition.id, steer=steer, context=prompt.blocks, files=prompt.files, request=request
         )
-        machines.send_order(run.bot.machine_id, order)
+        machines.send_order(run.machine_id, order)
 
 
 def append_instead(queued: Run, user: User) -> Run:
@@ -122,6 +123,7 @@ def retry_run(run: Run, user: User) -> Run:
         for addition in added if again.state in WAITING else []:
             _add(again, addition.sender, addition.message, addition.request, Addition.Kind.COLLECT)
             emit(run.group_id, "message.updated", addition.message_id)
+        alerts.see(run.card.alerts.all())
         emit(run.group_id, "run.updated", run.id)
         emit(run.group_id, "message.updated", run.trigger_id)
     return again

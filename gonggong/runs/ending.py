@@ -1,40 +1,65 @@
 """Stopping a run, and all that follows from its end."""
 
+from django.db.models.functions import Left
 from django.utils import timezone
 
 from gonggong.accounts.models import User
 from gonggong.bots import machines
 from gonggong.bots.models import Seat
+from gonggong.groups.alerts import alert
 from gonggong.groups.log import emit, writing_group
 from gonggong.groups.messages import write_reply
-from gonggong.protocol.base import Reason
+from gonggong.groups.models import Alert
+from gonggong.protocol.base import MAX_TITLE, Reason
 from gonggong.protocol.orders import StopRun
-from gonggong.runs import approvals, handoffs, queue
+from gonggong.runs import asks, handoffs, queue
 from gonggong.runs.actions import change_run, request_run
 from gonggong.runs.models import ACTIVE, LIVE, WAITING, Addition, Run, RunState, Step
 from gonggong.runs.rules import grounded
+
+LISTED_COMMANDS = 20  # on the card; the steps have them all
 
 
 def end_run(run: Run, state: str, reason: Reason | None = None) -> None:
     """The caller holds the group's lock. Only a completed run's card becomes a reply."""
     called_off = run.stopping or state == RunState.STOPPED  # it may have completed just as it was being stopped
-    approvals.withdraw(run)
+    asks.withdraw(run)
     run.steps.filter(status=Step.Status.RUNNING).update(status=Step.Status.FAILED)
     if state == RunState.COMPLETED:
         write_reply(run.card, run.id, run.reply)
-    if not run.command and (state == RunState.COMPLETED or run.reply or run.steps.exists()):  # its agent heard it
-        seq = run.trigger.seq
-        Seat.objects.filter(id=run.seat_id, background_seq__lt=seq).update(background_seq=seq)
+    if not run.command and (state == RunState.COMPLETED or run.reply or run.steps.exists()):
+        _note_heard(run)
+    if state == RunState.FAILED:
+        alert(run.requester_id, Alert.Kind.FAILED, run.card)
     why_stopped = run.reason if state == RunState.STOPPED else None  # left there by `stop_run`
     stored = reason.model_dump() if reason else why_stopped
-    change_run(run, state=state, reason=stored, ended_at=timezone.now(), stopping=False, step=None, left_at=run.left_at)
+    outcome = {"state": state, "reason": stored, "left_at": run.left_at, **_commands(run)}
+    change_run(run, ended_at=timezone.now(), stopping=False, step=None, **outcome)
 
     for addition in run.additions.filter(state=Addition.State.PENDING):
         lapses = called_off or (reason and reason.code == "bot_removed")
         settle_addition(addition, Addition.State.DROPPED if lapses else Addition.State.REQUEUED)
     handoffs.settle(run, start=state == RunState.COMPLETED and not called_off)
     queue.announce_places(run.seat_id)
-    queue.advance(run.bot_id)
+    queue.advance_after(run)
+
+
+def _note_heard(run: Run) -> None:
+    """Its agent has had the prompt, so the next need not repeat it."""
+    seat = Seat.objects.filter(id=run.seat_id)
+    seat.filter(background_seq__lt=run.trigger.seq).update(background_seq=run.trigger.seq)
+    if run.seat.undone and run.started_at:
+        seat.update(undone=[note for note in run.seat.undone if note["at"] > run.started_at.timestamp()])
+
+
+def _commands(run: Run) -> dict[str, object]:
+    ran = list(
+        run.steps.exclude(command="").order_by("number").values_list(Left("command", MAX_TITLE), "exit_code", "status")
+    )
+    last = [
+        {"command": command, "exit_code": code, "status": status} for command, code, status in ran[-LISTED_COMMANDS:]
+    ]
+    return {"commands": last, "command_count": len(ran)}
 
 
 def settle_addition(addition: Addition, state: str) -> None:
@@ -53,8 +78,8 @@ def stop_run(run: Run, reason: Reason) -> None:
         if run.state in WAITING:
             end_run(run, RunState.STOPPED, reason)
         elif run.state in LIVE and not run.stopping:
-            machines.send_order(run.bot.machine_id, StopRun(run=run.id))
-            approvals.withdraw(run)
+            machines.send_order(run.machine_id, StopRun(run=run.id))
+            asks.withdraw(run)
             change_run(run, state=RunState.RUNNING, stopping=True, reason=reason.model_dump())
 
 

@@ -1,7 +1,7 @@
 from django.db import models
 
 from gonggong.accounts.models import User
-from gonggong.bots.models import Bot, Seat
+from gonggong.bots.models import Bot, Machine, Seat, Workspace
 from gonggong.groups.models import Group, Message
 from gonggong.system.models import Record
 
@@ -51,6 +51,8 @@ class Run(Record):
     state = models.CharField(max_length=16, choices=RunState, default=RunState.QUEUED, db_index=True)
     stopping = models.BooleanField(default=False)
     reason = models.JSONField(null=True)
+    machine = models.ForeignKey(Machine, models.PROTECT, null=True, db_index=False)  # set, with the next, at its start
+    workspace = models.ForeignKey(Workspace, models.PROTECT, null=True, db_index=False)
     started_at = models.DateTimeField(null=True)
     active_at = models.DateTimeField(null=True)  # when its agent was last heard from
     ended_at = models.DateTimeField(null=True)
@@ -61,6 +63,11 @@ class Run(Record):
     step = models.JSONField(null=True)  # the current step's key, kind and title
     plan = models.JSONField(default=list)
     notices = models.JSONField(default=list)
+
+    commands = models.JSONField(default=list)  # the last that it ran, with their exit codes
+    command_count = models.PositiveIntegerField(default=0)
+    diff = models.JSONField(null=True)  # a DiffSummary
+    undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
 
     class Meta:
         constraints = [
@@ -142,7 +149,44 @@ class Step(Record):
         constraints = [models.UniqueConstraint(fields=["run", "key"], name="step_once")]
 
 
-class Approval(Record):
+class ChangedFile(models.Model):
+    """A file of a run's true diff."""
+
+    class Status(models.TextChoices):
+        ADDED = "added"
+        MODIFIED = "modified"
+        DELETED = "deleted"
+        RENAMED = "renamed"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="changed_files")
+    path = models.TextField()
+    old_path = models.TextField(blank=True)
+    status = models.CharField(max_length=8, choices=Status)
+    added = models.PositiveBigIntegerField()
+    removed = models.PositiveBigIntegerField()
+    binary = models.BooleanField()
+    patch = models.TextField(blank=True)
+    truncated = models.BooleanField()
+
+
+class Ask(Record):
+    """Something that a live run waits for a person to settle."""
+
+    group = models.ForeignKey(Group, models.CASCADE, db_index=False)
+    key = models.TextField()
+    number = models.PositiveIntegerField()  # short, so that people can type it; approvals and questions share them
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        abstract = True
+        constraints = [
+            models.UniqueConstraint(fields=["run", "key"], name="%(class)s_asked_once"),
+            models.UniqueConstraint(fields=["group", "number"], name="%(class)s_number"),
+        ]
+        indexes = [models.Index(fields=["state", "group"], name="%(class)s_pending")]
+
+
+class Approval(Ask):
     class State(models.TextChoices):
         PENDING = "pending"
         ALLOWED = "allowed"
@@ -150,18 +194,40 @@ class Approval(Record):
         EXPIRED = "expired"
         WITHDRAWN = "withdrawn"
 
-    group = models.ForeignKey(Group, models.CASCADE, db_index=False)
+    class Decision(models.TextChoices):
+        ONCE = "once"
+        SESSION = "session"
+        ALWAYS = "always"
+        DENY = "deny"
+
     run = models.ForeignKey(Run, models.CASCADE, related_name="approvals", db_index=False)
-    key = models.TextField()
-    number = models.PositiveIntegerField()  # short, so that people can type it
     state = models.CharField(max_length=16, choices=State, default=State.PENDING)
     kind = models.TextField()
     title = models.TextField(blank=True)
     preview = models.TextField(blank=True)
+    truncated = models.BooleanField(default=False)
+    why = models.JSONField(null=True)
+    dangerous = models.BooleanField(default=False)
+    scope = models.JSONField(null=True)  # None: no grant can cover it
+    decision = models.CharField(max_length=8, choices=Decision, blank=True)
     decided_by = models.ForeignKey(User, models.PROTECT, null=True)
 
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["run", "key"], name="asked_once"),
-            models.UniqueConstraint(fields=["group", "number"], name="approval_number"),
-        ]
+    @property
+    def phrase(self) -> str | None:
+        return f"CONFIRM {self.number}" if self.dangerous else None
+
+
+class Question(Ask):
+    """Up to four questions that were put together."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        ANSWERED = "answered"
+        EXPIRED = "expired"
+        WITHDRAWN = "withdrawn"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="questions", db_index=False)
+    state = models.CharField(max_length=16, choices=State, default=State.PENDING)
+    questions = models.JSONField()
+    answers = models.JSONField(default=list)  # to the first so many, since by text they come one at a time
+    answered_by = models.ForeignKey(User, models.PROTECT, null=True)

@@ -102,6 +102,9 @@ class Prompt:
         if run.parent:
             left_at = json.dumps(run.parent.left_at, ensure_ascii=False)
             self._say("prompt_handoff", bot=run.trigger.author.name, left_at=left_at)
+        if run.seat.undone:
+            notes = ({name: note[name] for name in ("by", "request", "files")} for note in run.seat.undone)
+            self._say("prompt_undone", runs="\n".join(json.dumps(note, ensure_ascii=False) for note in notes))
 
     def announce_addition(self, sender: User) -> None:
         self._say("prompt_addition", name=sender.username)

@@ -3,12 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
+from pathlib import PurePosixPath
 from typing import Literal
 
 from celery import current_app
 from django.db import transaction
 
-from gonggong.bots.models import Workspace
+from gonggong.bots.models import Seat, Workspace
 from gonggong.groups.log import emit
 from gonggong.runs.models import ACTIVE, LIVE, WAITING, Run
 
@@ -16,18 +17,18 @@ from gonggong.runs.models import ACTIVE, LIVE, WAITING, Run
 @dataclass(frozen=True)
 class Place:
     position: int
-    waiting_for: Literal["seat", "bot", "workspace"] | None  # None: it may start now
+    waiting_for: Literal["seat", "bot", "workspace", "directory"] | None  # None: it may start now
 
 
 def places(bot_id: str) -> dict[str, Place]:
     """The place of each of a bot's waiting runs."""
     active = Run.objects.filter(bot_id=bot_id, state__in=ACTIVE)
-    columns = ("id", "seat_id", "state", "seat__workspace__state", "bot__max_runs")
+    columns = ("id", "seat_id", "state", "seat__workspace__state", "bot__max_runs", "seat__workspace__kind")
     runs = list(active.order_by("-urgent", "id").values_list(*columns))
-    busy = {seat for _, seat, state, _, _ in runs if state in LIVE}
+    busy = {seat for _, seat, state, *_ in runs if state in LIVE}
     waiting: Counter[str] = Counter()
     found = {}
-    for run_id, seat, state, workspace, max_runs in runs:
+    for run_id, seat, state, workspace, max_runs, kind in runs:
         if state in LIVE:
             continue
         waiting[seat] += 1
@@ -35,12 +36,25 @@ def places(bot_id: str) -> dict[str, Place]:
             found[run_id] = Place(waiting[seat], "workspace")
         elif seat in busy or waiting[seat] > 1:
             found[run_id] = Place(waiting[seat], "seat")
+        elif kind == Workspace.Kind.DIRECTORY and _directory_in_use(seat):
+            found[run_id] = Place(1, "directory")
         elif len(busy) >= max_runs:
             found[run_id] = Place(1, "bot")
         else:
             found[run_id] = Place(1, None)
             busy.add(seat)
     return found
+
+
+def _directory_in_use(seat_id: str) -> bool:
+    """Seats on one directory, or one inside the other, take turns: a diff then belongs to one run."""
+    machine_id, path = Seat.objects.values_list("bot__machine_id", "workspace__path").get(id=seat_id)
+    live = Run.objects.filter(state__in=LIVE, machine_id=machine_id).values_list("workspace__path", flat=True)
+    return any(
+        PurePosixPath(path).is_relative_to(other) or PurePosixPath(other).is_relative_to(path)
+        for other in live
+        if other
+    )
 
 
 def dispatch(run_id: str) -> None:
@@ -52,6 +66,15 @@ def advance(bot_id: str) -> None:
     for run_id, place in places(bot_id).items():
         if not place.waiting_for:
             dispatch(run_id)
+
+
+def advance_after(run: Run) -> None:
+    """Other bots that wait for its directory go first, so that no queue can keep it for ever."""
+    if run.workspace and run.workspace.kind == Workspace.Kind.DIRECTORY:
+        waiting = Run.objects.filter(state__in=WAITING, bot__machine_id=run.machine_id).exclude(bot_id=run.bot_id)
+        for bot_id in dict.fromkeys(waiting.order_by("id").values_list("bot_id", flat=True)):
+            advance(bot_id)
+    advance(run.bot_id)
 
 
 def announce_places(seat_id: str) -> None:

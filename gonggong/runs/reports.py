@@ -4,13 +4,13 @@ from django.utils import timezone
 
 from gonggong.bots import machines
 from gonggong.bots.actions import change_seat
-from gonggong.bots.models import Machine, PendingOrder, Seat, Workspace
+from gonggong.bots.models import Grant, Machine, PendingOrder, Seat, Workspace
 from gonggong.bots.workspaces import apply_workspace_report, change_workspace, order_preparation
 from gonggong.groups.log import writing_group
 from gonggong.protocol import reports
 from gonggong.protocol.base import Reason
 from gonggong.protocol.orders import StopRun
-from gonggong.runs import approvals, queue
+from gonggong.runs import approvals, asks, changes, questions, queue
 from gonggong.runs.actions import add_notice, change_run
 from gonggong.runs.ending import end_run, settle_addition
 from gonggong.runs.models import LIVE, Addition, Run, RunState
@@ -23,6 +23,8 @@ def apply_report(machine_id: str, report: reports.Report) -> None:
     match report:
         case reports.RunReport():
             apply_run_reports(machine_id, [report])
+        case reports.DiffReport():
+            changes.store_diff(machine_id, report)
         case reports.Inventory():
             machines.record_inventory(Machine.objects.get(id=machine_id), report)
         case reports.WorkspaceReport():
@@ -35,7 +37,7 @@ def apply_report(machine_id: str, report: reports.Report) -> None:
 
 def apply_run_reports(machine_id: str, batch: list[reports.RunReport]) -> None:
     """Reports of one run, in order. Applying one twice changes nothing."""
-    runs = Run.objects.filter(id=batch[0].run, bot__machine_id=machine_id)
+    runs = Run.objects.filter(id=batch[0].run, machine_id=machine_id)
     if not (group_id := runs.values_list("group_id", flat=True).first()):
         return
     with writing_group(group_id):
@@ -76,10 +78,11 @@ def _apply(run: Run, report: reports.RunReport) -> None:
                 change_seat(run.seat, context=context)
         case reports.PermissionAsked() if not run.stopping:
             approvals.ask(run, event)
-            approvals.show_whether_waiting(run)
+        case reports.QuestionsAsked() if not run.stopping:
+            questions.ask(run, event)
         case reports.PermissionWithdrawn():
-            approvals.withdraw(run, event.key)
-            approvals.show_whether_waiting(run)
+            asks.withdraw(run, event.key)
+            asks.show_whether_waiting(run)
         case reports.Ended():
             if event.reason and event.reason.code == "workspace_missing":
                 change_workspace(run.seat, state=Workspace.State.FAILED, reason=event.reason.model_dump())
@@ -105,7 +108,8 @@ def machine_restarted(machine_id: str) -> None:
     """Nothing of what it was doing goes on. Its runs fail rather than start again, since agents have side effects."""
     with writing():
         PendingOrder.objects.filter(machine_id=machine_id).delete()
-        for run in Run.objects.filter(state__in=LIVE, bot__machine_id=machine_id).order_by("group_id"):
+        Grant.objects.filter(kind=Grant.Kind.SESSION, seat__bot__machine_id=machine_id).delete()
+        for run in Run.objects.filter(state__in=LIVE, machine_id=machine_id).order_by("group_id"):
             with writing_group(run.group_id):
                 if run.stopping:
                     end_run(run, RunState.STOPPED)

@@ -5,7 +5,7 @@ from django.db.models import Prefetch, QuerySet
 from rest_framework import serializers
 
 from gonggong.runs import queue
-from gonggong.runs.models import WAITING, Approval, Handoff, Run, Step
+from gonggong.runs.models import WAITING, Handoff, Run, Step
 from gonggong.system.http import ReasonCode, ReasonText, Shape
 from gonggong.system.language import say_reason
 
@@ -45,6 +45,20 @@ class BackgroundSerializer(Shape):
     older = serializers.IntegerField()
 
 
+class RanCommandSerializer(Shape):
+    command = serializers.CharField()
+    exit_code = serializers.IntegerField(allow_null=True)
+    status = serializers.ChoiceField(Step.Status.choices)
+
+
+class DiffSummarySerializer(Shape):
+    state = serializers.ChoiceField(["stored", "no_repository", "failed"])
+    files = serializers.IntegerField()
+    added = serializers.IntegerField()
+    removed = serializers.IntegerField()
+    late = serializers.BooleanField()
+
+
 class RunSerializer(serializers.ModelSerializer[Run]):
     owner = serializers.CharField(source="bot.owner_id", read_only=True)
     reason = ReasonCode()
@@ -53,12 +67,14 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     step = CurrentStepSerializer(read_only=True, allow_null=True)
     plan = PlanEntrySerializer(many=True, read_only=True)
     position = serializers.IntegerField(read_only=True, allow_null=True)
-    waiting_for = serializers.ChoiceField(["seat", "bot", "workspace"], read_only=True, allow_null=True)
+    waiting_for = serializers.ChoiceField(["seat", "bot", "workspace", "directory"], read_only=True, allow_null=True)
     retried_as = serializers.CharField(source="retried_as.id", read_only=True, allow_null=True)
 
     handed_by = serializers.SerializerMethodField()
     handoffs = HandoffSerializer(many=True, read_only=True)
     background = BackgroundSerializer(read_only=True)
+    commands = RanCommandSerializer(many=True, read_only=True)
+    diff = DiffSummarySerializer(read_only=True, allow_null=True)
 
     class Meta:
         model = Run
@@ -67,6 +83,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *["hop", "chain", "parent", "handed_by", "handoffs", "background", "command", "active_at"],
             *["state", "stopping", "reason", "reason_text", "position", "waiting_for"],
             *["reply", "reply_part", "step", "plan", "notices", "created_at", "started_at", "ended_at"],
+            *["commands", "command_count", "diff", "undone_by"],
         ]
 
     def get_handed_by(self, run: Run) -> str | None:
@@ -100,15 +117,3 @@ class StepSerializer(serializers.ModelSerializer[Step]):
 
 
 render_step = StepSerializer().to_representation  # building a serializer's fields costs more than using them
-
-
-class ApprovalSerializer(serializers.ModelSerializer[Approval]):
-    class Meta:
-        model = Approval
-        fields = read_only_fields = [
-            *["id", "group", "run", "state", "number", "kind", "title", "preview", "decided_by", "created_at"]
-        ]
-
-
-class DecisionSerializer(Shape):
-    decision = serializers.ChoiceField(["once", "deny"])

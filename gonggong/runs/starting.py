@@ -2,7 +2,7 @@
 
 from django.utils import timezone
 
-from gonggong.bots import machines
+from gonggong.bots import grants, machines
 from gonggong.bots.actions import change_seat
 from gonggong.bots.models import Bot
 from gonggong.bots.workspaces import describe
@@ -14,6 +14,7 @@ from gonggong.runs import queue
 from gonggong.runs.actions import change_run
 from gonggong.runs.ending import end_run, settle_addition
 from gonggong.runs.models import Addition, Run, RunState
+from gonggong.runs.policy import policy_for
 from gonggong.runs.prompts import Prompt, choose_background
 from gonggong.runs.rules import objection
 from gonggong.system.parameters import parameters
@@ -45,6 +46,7 @@ def _hand_over(run: Run) -> None:
     assert seat.workspace, "a seat without one is refused"
     if seat.restart_pending and run.card.seq > seat.restart_seq:
         change_seat(seat, session="", restart_pending=False)
+        grants.end_conversation(seat)
 
     prompt = Prompt(run)
     requests = [run.request]
@@ -68,6 +70,7 @@ def _hand_over(run: Run) -> None:
         "files": prompt.files,
         "recap": prompt.recap() if seat.session else "",
         "request": "\n\n".join(requests),
+        "policy": policy_for(run),
         "command": run.command,
         "language": run.group.language,
         "skills": run.bot.skills,
@@ -76,4 +79,5 @@ def _hand_over(run: Run) -> None:
         "command_stall_seconds": limits["command_stall_seconds"],
     }
     machines.send_order(run.bot.machine_id, StartRun.model_validate(order))
-    change_run(run, state=RunState.RUNNING, started_at=now, active_at=now, background=run.background)
+    where = {"machine": run.bot.machine, "workspace": seat.workspace}
+    change_run(run, state=RunState.RUNNING, started_at=now, active_at=now, background=run.background, **where)

@@ -1,13 +1,15 @@
 """Celery tasks. None waits for an agent or a person, and each may be run twice."""
 
 from celery import shared_task
+from django.utils import timezone
 
 from gonggong.bots import machines
 from gonggong.bots.models import PendingOrder
 from gonggong.groups import attachments
-from gonggong.runs import queue
+from gonggong.groups.log import writing_group
+from gonggong.runs import approvals, asks, questions, queue
 from gonggong.runs.ending import stop_grounded_runs
-from gonggong.runs.models import WAITING, Run
+from gonggong.runs.models import WAITING, Approval, Run
 from gonggong.runs.starting import start_run
 
 
@@ -24,4 +26,15 @@ def sweep() -> None:
     for bot_id in set(Run.objects.filter(state__in=WAITING).values_list("bot_id", flat=True)):
         queue.advance(bot_id)
     stop_grounded_runs()
+    _expire_asks()
     attachments.delete_abandoned()
+
+
+def _expire_asks() -> None:
+    for overdue in asks.pending(expires_at__lte=timezone.now()):
+        with writing_group(overdue.group_id):
+            for asked in asks.pending(id=overdue.id):
+                if isinstance(asked, Approval):
+                    approvals.expire(asked)
+                else:
+                    questions.expire(asked)

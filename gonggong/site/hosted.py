@@ -10,7 +10,7 @@ from gonggong.bots import machines
 from gonggong.protocol.calls import A, Call, ListAgents
 from gonggong.protocol.orders import Order
 from gonggong.runner.runner import Runner
-from gonggong.runs.inbox import ReportInbox
+from gonggong.runs.receiver import ReportReceiver
 from gonggong.runs.reports import machine_restarted
 from gonggong.system.errors import Refusal
 from gonggong.tools.local import LocalServer
@@ -22,8 +22,8 @@ T = TypeVar("T")
 class HostedMachine:
     def __init__(self, data: Path) -> None:
         self._machine = machines.hosted_machine()
-        self._inbox = ReportInbox(self._machine.id)
-        self._runner = Runner(data, self._inbox.put, LocalServer(self._machine.id))
+        self._receiver = ReportReceiver(self._machine.id)
+        self._runner = Runner(data, self._receiver.put, LocalServer(self._machine.id))
         self._loop = asyncio.new_event_loop()
 
     def start(self) -> None:
@@ -36,7 +36,7 @@ class HostedMachine:
     def close(self) -> None:
         machines.disconnect(self._machine.id)
         self._wait_for(self._runner.close())
-        self._inbox.close()
+        self._receiver.close()
 
     def accept(self, order: Order) -> None:
         self._loop.call_soon_threadsafe(self._runner.accept, order)

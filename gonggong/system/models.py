@@ -16,3 +16,14 @@ class ParameterValue(models.Model):
 
     name = models.CharField(primary_key=True, max_length=64)
     value = models.IntegerField()
+
+
+class AuditEntry(Record):
+    """Names are copied in, since people and groups are layers above and may be renamed."""
+
+    action = models.CharField(max_length=32, db_index=True)  # worded as `audit_<action>`
+    actor = models.CharField(max_length=32, blank=True, db_index=True)  # blank: the system itself
+    actor_name = models.TextField(blank=True)
+    group = models.CharField(max_length=32, blank=True)
+    group_name = models.TextField(blank=True)
+    params = models.JSONField(default=dict)

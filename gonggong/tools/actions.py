@@ -45,7 +45,7 @@ def upload(machine_id: str, run_id: str, name: str, content: BinaryIO) -> ToolAn
 
 
 def live_runs(machine_id: str) -> QuerySet[Run]:
-    return Run.objects.filter(bot__machine_id=machine_id, state__in=LIVE, stopping=False)
+    return Run.objects.filter(machine_id=machine_id, state__in=LIVE, stopping=False)
 
 
 def _answer(machine_id: str, run_id: str, tool: Callable[[Run], ToolAnswer]) -> ToolAnswer:

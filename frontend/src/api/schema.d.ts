@@ -68,6 +68,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["audit_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/audit.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["audit.csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/audit/actions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["audit_actions_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/bots": {
         parameters: {
             query?: never;
@@ -98,6 +146,54 @@ export interface paths {
         options?: never;
         head?: never;
         patch: operations["bots_partial_update"];
+        trace?: never;
+    };
+    "/api/v1/bots/{bot_id}/grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["bots_grants_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/bots/{bot_id}/grants/{grant_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["bots_grants_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/bots/{bot_id}/peers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["bots_peers_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/commands": {
@@ -212,6 +308,54 @@ export interface paths {
         patch: operations["groups_bots_partial_update"];
         trace?: never;
     };
+    "/api/v1/groups/{group_id}/bots/{bot_id}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["groups_bots_changes_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/groups/{group_id}/bots/{bot_id}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["groups_bots_file_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/groups/{group_id}/bots/{bot_id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["groups_bots_files_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/groups/{group_id}/bots/{bot_id}/workspace": {
         parameters: {
             query?: never;
@@ -318,6 +462,38 @@ export interface paths {
         get: operations["groups_runs_list"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/inbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["inbox_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/inbox/seen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["inbox_seen_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -532,6 +708,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/questions/{question_id}/answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["questions_answer_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/runs/{run_id}": {
         parameters: {
             query?: never;
@@ -588,6 +780,38 @@ export interface paths {
             cookie?: never;
         };
         get: operations["runs_background_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run_id}/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["runs_diff_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run_id}/questions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["runs_questions_list"];
         put?: never;
         post?: never;
         delete?: never;
@@ -654,6 +878,22 @@ export interface paths {
         get?: never;
         put?: never;
         post: operations["runs_stop_chain_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run_id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["runs_undo_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -797,7 +1037,11 @@ export interface components {
             installable: boolean;
             signed_in: boolean | null;
             providers: string[];
+            readonly unasked_text: string | null;
             readonly problem_text: string | null;
+        };
+        AnswersRequest: {
+            answers: string[][];
         };
         Approval: {
             readonly id: string;
@@ -806,12 +1050,24 @@ export interface components {
             /** @enum {string} */
             readonly state: "pending" | "allowed" | "denied" | "expired" | "withdrawn";
             readonly number: number;
+            readonly deciders: components["schemas"]["Author"][];
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            readonly expires_at: string;
             readonly kind: string;
             readonly title: string;
             readonly preview: string;
+            readonly truncated: boolean;
+            readonly reason: string | null;
+            readonly reason_text: string | null;
+            readonly dangerous: boolean;
+            readonly phrase: string | null;
+            readonly scope: components["schemas"]["Scope"] | null;
+            readonly scope_text: string | null;
+            /** @enum {string} */
+            readonly decision: "once" | "session" | "always" | "deny";
             readonly decided_by: string | null;
-            /** Format: date-time */
-            readonly created_at: string;
         };
         Arrival: {
             readonly id: string;
@@ -831,6 +1087,28 @@ export interface components {
             readonly image: boolean;
             readonly width: number | null;
             readonly height: number | null;
+        };
+        AuditAction: {
+            name: string;
+            label: string;
+        };
+        AuditActions: {
+            results: components["schemas"]["AuditAction"][];
+            next: string | null;
+        };
+        AuditEntry: {
+            readonly id: string;
+            readonly actor: string;
+            readonly group: string;
+            readonly params: {
+                [key: string]: string;
+            };
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly actor_name: string;
+            readonly action: string;
+            readonly group_name: string;
+            readonly text: string;
         };
         Author: {
             readonly id: string;
@@ -860,6 +1138,10 @@ export interface components {
             /** @enum {string} */
             skills?: "prompt" | "global" | "off";
             require_mention?: boolean;
+            deny_rules?: components["schemas"]["DenyRule"][];
+            approvers?: string[];
+            requesters_decide?: boolean;
+            trusted_bots?: string[];
         };
         BotRequest: {
             name: string;
@@ -877,10 +1159,25 @@ export interface components {
             /** @enum {string} */
             skills?: "prompt" | "global" | "off";
             require_mention?: boolean;
+            deny_rules?: components["schemas"]["DenyRuleRequest"][];
+            approvers?: string[];
+            requesters_decide?: boolean;
+            trusted_bots?: string[];
         };
         Change: {
             path: string;
             patch: string;
+        };
+        ChangedFile: {
+            readonly path: string;
+            readonly old_path: string;
+            /** @enum {string} */
+            readonly status: "added" | "modified" | "deleted" | "renamed";
+            readonly added: number;
+            readonly removed: number;
+            readonly binary: boolean;
+            readonly patch: string;
+            readonly truncated: boolean;
         };
         Chat: {
             readonly id: string;
@@ -945,13 +1242,70 @@ export interface components {
         };
         DecisionRequest: {
             /** @enum {string} */
-            decision: "once" | "deny";
+            decision: "once" | "session" | "always" | "deny";
+            confirm?: string | null;
+            everyone?: boolean;
+        };
+        DenyRule: {
+            /** @enum {string} */
+            kind: "command" | "read" | "edit" | "tool";
+            pattern: string;
+        };
+        DenyRuleRequest: {
+            /** @enum {string} */
+            kind: "command" | "read" | "edit" | "tool";
+            pattern: string;
+        };
+        Diff: {
+            results: components["schemas"]["ChangedFile"][];
+            next: string | null;
+            summary: components["schemas"]["DiffSummary"] | null;
+        };
+        DiffSummary: {
+            /** @enum {string} */
+            state: "stored" | "no_repository" | "failed";
+            files: number;
+            added: number;
+            removed: number;
+            late: boolean;
+        };
+        FileContent: {
+            size: number;
+            binary: boolean;
+            text: string;
+            truncated: boolean;
         };
         FirstBotRequest: {
             name: string;
             agent: string;
             credentials?: components["schemas"]["CredentialsRequest"];
             workspace?: components["schemas"]["NewWorkspaceRequest"];
+        };
+        Folder: {
+            results: components["schemas"]["FolderEntry"][];
+            next: string | null;
+            omitted: number;
+        };
+        FolderEntry: {
+            name: string;
+            /** @enum {string} */
+            kind: "file" | "folder" | "link";
+            size: number | null;
+            ignored: boolean;
+        };
+        Grant: {
+            readonly id: string;
+            /** @enum {string} */
+            readonly kind: "session" | "always";
+            readonly scope: components["schemas"]["Scope"] | null;
+            readonly group: string;
+            readonly group_name: string;
+            readonly requester: string | null;
+            readonly requester_name: string | null;
+            readonly given_by: string;
+            readonly given_by_name: string;
+            /** Format: date-time */
+            readonly created_at: string;
         };
         Handoff: {
             readonly bot: string;
@@ -974,6 +1328,24 @@ export interface components {
         Hits: {
             results: components["schemas"]["Hit"][];
             next: string | null;
+        };
+        Inbox: {
+            results: components["schemas"]["InboxItem"][];
+            next: string | null;
+            count: number;
+        };
+        InboxItem: {
+            id: string;
+            /** @enum {string} */
+            kind: "approval" | "question" | "mention" | "failed" | "expired";
+            group: string;
+            message: string;
+            run: string | null;
+            author: components["schemas"]["Author"];
+            text: string;
+            seen: boolean;
+            /** Format: date-time */
+            created_at: string;
         };
         Invitation: {
             readonly id: string;
@@ -1078,8 +1450,22 @@ export interface components {
             code: string;
             readonly text: string;
         };
+        OneQuestion: {
+            text: string;
+            /** @enum {string} */
+            kind: "single" | "multiple" | "yes_no" | "text";
+            options: components["schemas"]["Option"][];
+        };
+        Option: {
+            label: string;
+            description: string;
+        };
         PaginatedApprovalList: {
             results: components["schemas"]["Approval"][];
+            next: string | null;
+        };
+        PaginatedAuditEntryList: {
+            results: components["schemas"]["AuditEntry"][];
             next: string | null;
         };
         PaginatedBotList: {
@@ -1088,6 +1474,10 @@ export interface components {
         };
         PaginatedChatList: {
             results: components["schemas"]["Chat"][];
+            next: string | null;
+        };
+        PaginatedGrantList: {
+            results: components["schemas"]["Grant"][];
             next: string | null;
         };
         PaginatedInvitationList: {
@@ -1104,6 +1494,14 @@ export interface components {
         };
         PaginatedMessageList: {
             results: components["schemas"]["Message"][];
+            next: string | null;
+        };
+        PaginatedPeerBotList: {
+            results: components["schemas"]["PeerBot"][];
+            next: string | null;
+        };
+        PaginatedQuestionList: {
+            results: components["schemas"]["Question"][];
             next: string | null;
         };
         PaginatedRunList: {
@@ -1146,6 +1544,8 @@ export interface components {
             max_handoff_depth: number;
             max_chain_runs: number;
             queue_size: number;
+            approval_seconds: number;
+            question_seconds: number;
             agent_idle_seconds: number;
             stall_seconds: number;
             command_stall_seconds: number;
@@ -1170,6 +1570,10 @@ export interface components {
             /** @enum {string} */
             skills?: "prompt" | "global" | "off";
             require_mention?: boolean;
+            deny_rules?: components["schemas"]["DenyRuleRequest"][];
+            approvers?: string[];
+            requesters_decide?: boolean;
+            trusted_bots?: string[];
         };
         PatchedGroupChangesRequest: {
             name?: string;
@@ -1188,6 +1592,8 @@ export interface components {
             max_handoff_depth?: number;
             max_chain_runs?: number;
             queue_size?: number;
+            approval_seconds?: number;
+            question_seconds?: number;
             agent_idle_seconds?: number;
             stall_seconds?: number;
             command_stall_seconds?: number;
@@ -1199,12 +1605,21 @@ export interface components {
         PatchedSeatChangesRequest: {
             /** @enum {string} */
             queue_mode?: "followup" | "steer" | "collect" | "interrupt";
+            /** @enum {string} */
+            approval_mode?: "ask" | "auto" | "yolo";
         };
         PatchedUserChangesRequest: {
             is_admin?: boolean;
             can_host?: boolean;
             is_active?: boolean;
             password?: string;
+        };
+        PeerBot: {
+            readonly id: string;
+            readonly name: string;
+            readonly avatar: string;
+            readonly owner: string;
+            readonly owner_name: string;
         };
         PeerRequest: {
             user?: string;
@@ -1221,6 +1636,22 @@ export interface components {
             base_url: string;
             model: string;
         };
+        Question: {
+            readonly id: string;
+            readonly group: string;
+            readonly run: string;
+            /** @enum {string} */
+            readonly state: "pending" | "answered" | "expired" | "withdrawn";
+            readonly number: number;
+            readonly deciders: components["schemas"]["Author"][];
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            readonly expires_at: string;
+            readonly questions: components["schemas"]["OneQuestion"][];
+            readonly answers: string[][];
+            readonly answered_by: string | null;
+        };
         Quote: {
             readonly id: string;
             /** @enum {string} */
@@ -1228,6 +1659,12 @@ export interface components {
             readonly author: components["schemas"]["Author"];
             readonly text: string;
             readonly recalled: boolean;
+        };
+        RanCommand: {
+            command: string;
+            exit_code: number | null;
+            /** @enum {string} */
+            status: "running" | "completed" | "failed";
         };
         Reaction: {
             emoji: string;
@@ -1266,7 +1703,7 @@ export interface components {
             readonly reason_text: string | null;
             readonly position: number | null;
             /** @enum {string|null} */
-            readonly waiting_for: "seat" | "bot" | "workspace" | null;
+            readonly waiting_for: "seat" | "bot" | "workspace" | "directory" | null;
             readonly reply: string;
             readonly reply_part: number;
             readonly step: components["schemas"]["CurrentStep"] | null;
@@ -1278,6 +1715,14 @@ export interface components {
             readonly started_at: string | null;
             /** Format: date-time */
             readonly ended_at: string | null;
+            readonly commands: components["schemas"]["RanCommand"][];
+            readonly command_count: number;
+            readonly diff: components["schemas"]["DiffSummary"] | null;
+            readonly undone_by: string | null;
+        };
+        Scope: {
+            kind: string;
+            label: string;
         };
         Seat: {
             readonly group: string;
@@ -1292,8 +1737,13 @@ export interface components {
             readonly workspace: components["schemas"]["Workspace"];
             /** @enum {string} */
             readonly queue_mode: "followup" | "steer" | "collect" | "interrupt";
+            /** @enum {string} */
+            readonly approval_mode: "ask" | "auto" | "yolo";
             readonly commands: components["schemas"]["Command"][];
             readonly context: components["schemas"]["Context"] | null;
+        };
+        SeenRequest: {
+            ids?: string[];
         };
         Session: {
             user: components["schemas"]["User"] | null;
@@ -1360,6 +1810,12 @@ export interface components {
             readonly progress: number | null;
             readonly reason: string | null;
             readonly reason_text: string | null;
+        };
+        WorkspaceDiff: {
+            results: components["schemas"]["ChangedFile"][];
+            next: string | null;
+            summary: components["schemas"]["DiffSummary"] | null;
+            base: string;
         };
     };
     responses: never;
@@ -1454,6 +1910,79 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": string;
+                };
+            };
+        };
+    };
+    audit_list: {
+        parameters: {
+            query?: {
+                action?: string;
+                actor?: string;
+                cursor?: string;
+                group?: string;
+                group_name?: string;
+                limit?: number;
+                since?: string;
+                until?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedAuditEntryList"];
+                };
+            };
+        };
+    };
+    "audit.csv_retrieve": {
+        parameters: {
+            query?: {
+                action?: string;
+                actor?: string;
+                group?: string;
+                group_name?: string;
+                since?: string;
+                until?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+        };
+    };
+    audit_actions_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditActions"];
                 };
             };
         };
@@ -1565,6 +2094,75 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Bot"];
+                };
+            };
+        };
+    };
+    bots_grants_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                bot_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedGrantList"];
+                };
+            };
+        };
+    };
+    bots_grants_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                bot_id: string;
+                grant_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    bots_peers_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                bot_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedPeerBotList"];
                 };
             };
         };
@@ -1773,6 +2371,78 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Seat"];
+                };
+            };
+        };
+    };
+    groups_bots_changes_retrieve: {
+        parameters: {
+            query?: {
+                against?: "head" | "base";
+            };
+            header?: never;
+            path: {
+                bot_id: string;
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceDiff"];
+                };
+            };
+        };
+    };
+    groups_bots_file_retrieve: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                bot_id: string;
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileContent"];
+                };
+            };
+        };
+    };
+    groups_bots_files_retrieve: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                bot_id: string;
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Folder"];
                 };
             };
         };
@@ -2018,6 +2688,50 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["PaginatedRunList"];
                 };
+            };
+        };
+    };
+    inbox_retrieve: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Inbox"];
+                };
+            };
+        };
+    };
+    inbox_seen_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SeenRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -2432,6 +3146,31 @@ export interface operations {
             };
         };
     };
+    questions_answer_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                question_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswersRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Question"];
+                };
+            };
+        };
+    };
     runs_retrieve: {
         parameters: {
             query?: never;
@@ -2522,6 +3261,54 @@ export interface operations {
             };
         };
     };
+    runs_diff_retrieve: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Diff"];
+                };
+            };
+        };
+    };
+    runs_questions_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedQuestionList"];
+                };
+            };
+        };
+    };
     runs_retry_create: {
         parameters: {
             query?: never;
@@ -2589,6 +3376,27 @@ export interface operations {
         };
     };
     runs_stop_chain_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
+    runs_undo_create: {
         parameters: {
             query?: never;
             header?: never;

@@ -1,4 +1,4 @@
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -9,10 +9,17 @@ from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
 from gonggong.bots import actions
-from gonggong.bots.models import Bot, Seat
-from gonggong.bots.serializers import BotSerializer, NewWorkspaceSerializer, SeatChangesSerializer, SeatSerializer
+from gonggong.bots.models import Bot, Grant, Seat
+from gonggong.bots.serializers import (
+    BotSerializer,
+    GrantSerializer,
+    NewWorkspaceSerializer,
+    PeerBotSerializer,
+    SeatChangesSerializer,
+    SeatSerializer,
+)
 from gonggong.bots.workspaces import cancel_workspace
-from gonggong.chat.membership import change_bot, delete_bot, set_workspace
+from gonggong.chat.membership import change_bot, change_seat, delete_bot, revoke_grant, set_workspace
 from gonggong.groups.access import membership, memberships
 from gonggong.groups.log import writing_group
 from gonggong.runs.rules import not_allowed
@@ -42,7 +49,7 @@ class Bots(ListAPIView[Bot]):
     serializer_class = BotSerializer
 
     def get_queryset(self) -> QuerySet[Bot]:
-        return actions.own_bots(caller(self.request)).prefetch_related("trigger_list").order_by("id")
+        return actions.own_bots(caller(self.request)).prefetch_related(*actions.LISTS).order_by("id")
 
     @extend_schema(responses={201: BotSerializer})
     def post(self, request: Request) -> Response:
@@ -69,6 +76,33 @@ class OneBot(APIView):
         return Response(status=204)
 
 
+class Peers(ListAPIView[Bot]):
+    """Other owners' bots that could hand work to this one, or that it trusts already."""
+
+    serializer_class = PeerBotSerializer
+
+    def get_queryset(self) -> QuerySet[Bot]:
+        bot = _own_bot(self.request, self.kwargs["bot_id"])
+        beside = actions.active_seats().filter(group__in=actions.active_seats().filter(bot=bot).values("group"))
+        peers = Bot.objects.filter(Q(id__in=beside.values("bot")) | Q(id__in=bot.trusted_bots.values("id")))
+        return peers.filter(deleted=False).exclude(owner=bot.owner).select_related("owner").order_by("id")
+
+
+class Grants(ListAPIView[Grant]):
+    serializer_class = GrantSerializer
+
+    def get_queryset(self) -> QuerySet[Grant]:
+        grants = Grant.objects.filter(seat__bot=_own_bot(self.request, self.kwargs["bot_id"]))
+        return grants.select_related("seat__group", "requester", "given_by").order_by("-id")
+
+
+class OneGrant(APIView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, bot_id: str, grant_id: str) -> Response:
+        revoke_grant(get_object_or_404(Grant, id=grant_id, seat__bot=_own_bot(request, bot_id)), caller(request))
+        return Response(status=204)
+
+
 class Seats(ListAPIView[Seat]):
     serializer_class = SeatSerializer
 
@@ -83,8 +117,9 @@ class OneSeat(APIView):
         if not_allowed(seat.bot, caller(request)):
             raise Refusal(403, "command_not_allowed", bot=seat.member.name)
         changes = read(SeatChangesSerializer, request)
-        with writing_group(group_id):
-            actions.change_seat(seat, **changes)
+        if "approval_mode" in changes and caller(request) != seat.bot.owner:
+            raise Refusal(403, "owner_sets_mode", bot=seat.member.name, owner=seat.bot.owner.username)
+        change_seat(seat, **changes)
         return Response(SeatSerializer(seat).data)
 
 
@@ -108,6 +143,9 @@ class CancelWorkspace(APIView):
 urlpatterns = [
     path("bots", Bots.as_view()),
     path("bots/<id:bot_id>", OneBot.as_view()),
+    path("bots/<id:bot_id>/peers", Peers.as_view()),
+    path("bots/<id:bot_id>/grants", Grants.as_view()),
+    path("bots/<id:bot_id>/grants/<id:grant_id>", OneGrant.as_view()),
     path("groups/<id:group_id>/bots", Seats.as_view()),
     path("groups/<id:group_id>/bots/<id:bot_id>", OneSeat.as_view()),
     path("groups/<id:group_id>/bots/<id:bot_id>/workspace", SeatWorkspace.as_view()),

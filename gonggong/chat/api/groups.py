@@ -115,7 +115,7 @@ class Members(ListAPIView[Member]):
             member = seat_bot(actor.group, peer).member
         else:
             check_group_admin(actor)
-            member = actions.add_person(actor.group, peer)
+            member = actions.add_person(actor.group, peer, caller(request))
         return Response(MemberSerializer(member).data, status=201)
 
 
@@ -126,13 +126,13 @@ class OneMember(APIView):
         check_group_admin(actor)
         member = get_object_or_404(actor.group.members, subject=member_id, kind=Member.Kind.USER, active=True)
         if changes := read(MemberChangesSerializer, request):
-            actions.set_admin(member, **changes)
+            actions.set_admin(member, caller(request), **changes)
         return Response(MemberSerializer(member).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, group_id: str, member_id: str) -> Response:
         actor = membership(caller(request), group_id)
-        remove_member(actor, get_object_or_404(actor.group.members, subject=member_id, active=True))
+        remove_member(actor, caller(request), get_object_or_404(actor.group.members, subject=member_id, active=True))
         return Response(status=204)
 
 

@@ -19,7 +19,7 @@ from gonggong.groups.access import membership, visible_message
 from gonggong.groups.log import writing_group
 from gonggong.groups.messages import change_message, react
 from gonggong.groups.models import Message
-from gonggong.runs.api import visible_run
+from gonggong.runs.api.runs import visible_run
 from gonggong.runs.serializers import RunSerializer, runs_to_render
 from gonggong.system.http import PageQuery, Pages, Shape, read, read_query
 from gonggong.system.language import say

@@ -1,53 +1,14 @@
-"""Slash commands. Each runs under its group's lock. A slash that opens anything else, such as a path, is text."""
+"""Commands about a bot's runs and conversation."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-
-from gonggong.accounts.models import User
-from gonggong.bots.actions import active_seats, change_seat
+from gonggong.bots import grants
+from gonggong.bots.actions import change_seat
 from gonggong.bots.models import Seat
-from gonggong.groups.messages import post_notice
-from gonggong.groups.models import Message
+from gonggong.chat.commands.call import Call
+from gonggong.runs import policy
 from gonggong.runs.actions import request_run
 from gonggong.runs.ending import stop_run, stopped_by
 from gonggong.runs.models import ACTIVE, LIVE, WAITING
-from gonggong.runs.rules import not_allowed, objection
-
-
-@dataclass(frozen=True)
-class Call:
-    name: str
-    argument: str
-    addressed: list[Seat]
-    sender: User
-    message: Message
-
-    def answer(self, code: str, /, **params: object) -> None:
-        post_notice(self.message.author, code, **params)
-
-    def seats(self) -> list[Seat]:
-        """Those addressed, or else all of them."""
-        return self.addressed or _all_seats(self.message.group_id)
-
-    def targets(self) -> list[Seat]:
-        """Those addressed, or else the group's only bot: a command that changes a bot never guesses which."""
-        seats = self.seats()
-        if not seats:
-            self.answer("no_bots_here")
-        elif len(seats) > 1 and not self.addressed:
-            self.answer("name_a_bot", command=self.name, bot=seats[0].member.name)
-            return []
-        return seats
-
-    def allowed(self, seat: Seat) -> bool:
-        if refused := not_allowed(seat.bot, self.sender):
-            self.answer("command_not_allowed", bot=seat.member.name)
-        return not refused
-
-
-def _all_seats(group_id: str) -> list[Seat]:
-    return list(active_seats().filter(group_id=group_id).order_by("id"))
+from gonggong.runs.rules import objection
 
 
 def show_help(call: Call) -> None:
@@ -69,6 +30,7 @@ def status(call: Call) -> None:
             requester=live.requester.username if live else "",
             waiting=seat.runs.filter(state__in=WAITING).count(),
             mode=seat.queue_mode,
+            approval=seat.approval_mode,
             context=context or "–",
         )
 
@@ -93,6 +55,8 @@ def new(call: Call) -> None:
         return
     for seat in filter(call.allowed, call.targets()):
         change_seat(seat, restart_seq=call.message.seq, restart_pending=True, context=None)
+        grants.end_conversation(seat)
+        policy.refresh(seat)
         call.answer("new_conversation", bot=seat.member.name)
 
 
@@ -116,28 +80,11 @@ def queue(call: Call) -> None:
 
 def pass_through(call: Call) -> None:
     for seat in call.targets():
-        if _offers(seat, call.name):
+        if offers(seat, call.name):
             request_run(seat, call.sender, call.message, f"/{call.name} {call.argument}".strip(), command="agent")
         else:
             call.answer("no_such_command", bot=seat.member.name, command=call.name)
 
 
-def _offers(seat: Seat, name: str) -> bool:
+def offers(seat: Seat, name: str) -> bool:
     return any(command["name"] == name for command in seat.commands)
-
-
-COMMANDS = {"help": show_help, "status": status, "stop": stop, "new": new, "compact": compact, "queue": queue}
-ALIASES = {"cancel": "stop", "reset": "new"}
-
-
-def recognise(text: str, group_id: str, addressed: list[Seat]) -> Callable[[User, Message], None] | None:
-    """The command that the text gives, ready to be run for its sender and its stored message."""
-    if not text.startswith("/"):
-        return None
-    word, *rest = text.split(maxsplit=1)
-    name = word[1:]
-    handler = COMMANDS.get(ALIASES.get(name.lower(), name.lower()))
-    if not handler and any(_offers(seat, name) for seat in addressed or _all_seats(group_id)):
-        handler = pass_through
-    call = partial(Call, name, "".join(rest), addressed)
-    return (lambda sender, message: handler(call(sender, message))) if handler else None

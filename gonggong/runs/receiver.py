@@ -23,7 +23,7 @@ STORE_TEXT_SECONDS = 0.5
 logger = logging.getLogger(__name__)
 
 
-class ReportInbox:
+class ReportReceiver:
     def __init__(self, machine_id: str) -> None:
         self._machine_id = machine_id
         self._reports: queue.SimpleQueue[Report | None] = queue.SimpleQueue()
@@ -63,7 +63,7 @@ class ReportInbox:
 
     def _stream(self, report: RunReport, text: Text) -> None:
         if report.run not in self._groups:
-            live = Run.objects.filter(id=report.run, state__in=LIVE, bot__machine_id=self._machine_id)
+            live = Run.objects.filter(id=report.run, state__in=LIVE, machine_id=self._machine_id)
             self._groups.update(live.values_list("id", "group_id"))
         if group := self._groups.get(report.run):
             broadcast.passing("run.text", {"run": report.run, **text.model_dump(exclude={"type"})}, group=group)

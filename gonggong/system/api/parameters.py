@@ -42,7 +42,7 @@ class Parameters(APIView):
         values = read(ParametersSerializer, request)
         if unknown := sorted(set(request.data) - set(values)):
             raise Refusal(400, "unknown_parameter", name=unknown[0][:100])
-        set_parameters(values)
+        set_parameters(values, request.user)
         return Response(parameters())
 
 

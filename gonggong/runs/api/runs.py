@@ -9,16 +9,9 @@ from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
 from gonggong.groups.access import membership, memberships
-from gonggong.runs import approvals, directing, ending
-from gonggong.runs.models import ACTIVE, Approval, Run, Step
-from gonggong.runs.serializers import (
-    ApprovalSerializer,
-    DecisionSerializer,
-    RunSerializer,
-    StepSerializer,
-    runs_to_render,
-)
-from gonggong.system.http import read
+from gonggong.runs import directing, ending
+from gonggong.runs.models import ACTIVE, Run, Step
+from gonggong.runs.serializers import RunSerializer, StepSerializer, runs_to_render
 
 
 def visible_run(request: Request, run_id: str) -> Run:
@@ -78,22 +71,6 @@ class Steps(ListAPIView[Step]):
         return visible_run(self.request, self.kwargs["run_id"]).steps.order_by("number")
 
 
-class Approvals(ListAPIView[Approval]):
-    serializer_class = ApprovalSerializer
-
-    def get_queryset(self) -> QuerySet[Approval]:
-        return visible_run(self.request, self.kwargs["run_id"]).approvals.order_by("number")
-
-
-class Decision(APIView):
-    @extend_schema(request=DecisionSerializer, responses=ApprovalSerializer)
-    def post(self, request: Request, approval_id: str) -> Response:
-        user = caller(request)
-        approval = get_object_or_404(Approval, id=approval_id, group__in=memberships(user).values("group"))
-        approvals.decide(approval, user, allow=read(DecisionSerializer, request)["decision"] == "once")
-        return Response(ApprovalSerializer(approval).data)
-
-
 urlpatterns = [
     path("groups/<id:group_id>/runs", Runs.as_view()),
     path("runs/<id:run_id>", OneRun.as_view()),
@@ -102,6 +79,4 @@ urlpatterns = [
     path("runs/<id:run_id>/append", AppendInstead.as_view()),
     path("runs/<id:run_id>/retry", Retry.as_view()),
     path("runs/<id:run_id>/steps", Steps.as_view()),
-    path("runs/<id:run_id>/approvals", Approvals.as_view()),
-    path("approvals/<id:approval_id>/decision", Decision.as_view()),
 ]

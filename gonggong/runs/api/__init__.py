@@ -1,0 +1,3 @@
+from gonggong.runs.api import asks, changes, runs
+
+urlpatterns = [route for views in (runs, asks, changes) for route in views.urlpatterns]

@@ -1,0 +1,3 @@
+from gonggong.system.api import audit, parameters
+
+urlpatterns = [*parameters.urlpatterns, *audit.urlpatterns]
