@@ -8,7 +8,6 @@ from gonggong.protocol.base import MAX_PREVIEW, MAX_TITLE, Reason
 from gonggong.protocol.policy import Policy, Scope
 from gonggong.protocol.reports import Noticed, RunEvent
 from gonggong.runner.clipping import clip, clip_line
-from gonggong.runner.masking import mask
 from gonggong.runner.policy import Action, Verdict, judge
 from gonggong.runner.waits import Waits
 
@@ -81,7 +80,7 @@ class Gate:
 
 
 def _masked(reason: Reason) -> Reason:
-    params = {name: clip_line(mask(value), MAX_TITLE) for name, value in reason.params.items()}
+    params = {name: clip_line(value, MAX_TITLE) for name, value in reason.params.items()}
     return Reason(code=reason.code, params=params)
 
 
@@ -89,4 +88,4 @@ def _masked_scope(scope: Scope | None) -> Scope | None:
     """What cannot be shown exactly is not offered."""
     if scope is None or len(scope.label) > _MAX_LABEL:
         return None
-    return scope.model_copy(update={"label": clip(mask(scope.label), 2 * _MAX_LABEL)})
+    return scope.model_copy(update={"label": clip(scope.label, 2 * _MAX_LABEL)})

@@ -3,7 +3,6 @@
 from gonggong.protocol.base import MAX_TITLE
 from gonggong.protocol.reports import Option, Question
 from gonggong.runner.clipping import clip, clip_line
-from gonggong.runner.masking import mask
 
 MAX_QUESTION = 4000  # characters
 
@@ -12,7 +11,7 @@ Answers = list[list[str] | None]
 
 def shown(question: Question) -> Question:
     options = [Option(label=_line(option.label), description=_line(option.description)) for option in question.options]
-    return Question(text=clip(mask(question.text), MAX_QUESTION), kind=question.kind, options=options)
+    return Question(text=clip(question.text, MAX_QUESTION), kind=question.kind, options=options)
 
 
 def as_offered(question: Question, answer: list[str] | None) -> list[str] | None:
@@ -22,4 +21,4 @@ def as_offered(question: Question, answer: list[str] | None) -> list[str] | None
 
 
 def _line(text: str) -> str:
-    return clip_line(mask(text), MAX_TITLE)
+    return clip_line(text, MAX_TITLE)

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from gonggong.protocol.base import MAX_PREVIEW, Reason
 from gonggong.protocol.orders import StartRun
-from gonggong.protocol.reports import Abilities, Noticed, Question, RunEvent
+from gonggong.protocol.reports import Abilities, Noticed, RunEvent
 from gonggong.runner import forms
 from gonggong.runner.clipping import clip
 from gonggong.runner.gate import Gate, Showing
 from gonggong.runner.habits import Habits
 from gonggong.runner.masking import mask
-from gonggong.runner.questions import Answers
 from gonggong.runner.steps import ToolCall
 from gonggong.runner.tools.words import words
 from gonggong.runner.transcript import Transcript
@@ -57,6 +56,7 @@ class Turn:
 
     async def ask(self, request: Json, habits: Habits) -> Json:
         """Answers session/request_permission."""
+        self.note_activity()
         if self.on_output:
             self.on_output()
         found = request.get("toolCall")
@@ -66,15 +66,11 @@ class Turn:
         allowing, rejecting = _once_only(request)
         call.refused = True
         if questions := forms.qwen_questions(described):
-            if (answers := await self._answers(questions)) is None:
+            if (answers := await self._gate.waits.answers(questions)) is None:
                 return CANCELLED
             call.refused = False
             return _selected(allowing) | forms.qwen_answers(answers, words("unanswered", self._order.language))
-        try:
-            allow = await self._permits(call, habits)
-        finally:
-            self.note_activity()
-        if allow is None:
+        if (allow := await self._permits(call, habits)) is None:
             return CANCELLED
         if allow and allowing is None:
             self.notice(Reason(code="allow_once_unavailable"))
@@ -91,7 +87,7 @@ class Turn:
         if not form.questions:
             self.notice(Reason(code="form_declined"))
             return forms.DECLINED
-        answers = await self._answers(form.questions)
+        answers = await self._gate.waits.answers(form.questions)
         return forms.WITHDRAWN if answers is None else form.filled(answers, words("unanswered", self._order.language))
 
     def withdraw_requests(self) -> None:
@@ -104,7 +100,7 @@ class Turn:
         order = self._order
         while True:
             limit = order.command_stall_seconds if self.transcript.has_open_call else order.stall_seconds
-            left = limit if self._gate.waits.pending else self._heard + limit - time.monotonic()
+            left = max(self._heard, self._gate.waits.last_waited) + limit - time.monotonic()
             if left <= 0:
                 return limit
             # The other limit may come into force meanwhile.
@@ -116,7 +112,7 @@ class Turn:
             await call.intent.await_input()
             if withdrawals != self._withdrawals:
                 return None
-        action, title = call.intent.action(call.kind, habits), mask(call.title)
+        action, title = call.intent.action(call.kind, habits), call.title
         if call.recognition.is_ours(title_is_command=habits.title_is_command):
             return not self._gate.forbids(action, self._workspace, title)
         if gist := mask(call.intent.gist(action, self._workspace)):
@@ -124,12 +120,6 @@ class Turn:
         else:
             preview, truncated = call.whole_preview()
         return await self._gate.permits(action, self._workspace, Showing(title, preview or title, truncated))
-
-    async def _answers(self, questions: list[Question]) -> Answers | None:
-        try:
-            return await self._gate.waits.answers(questions)
-        finally:
-            self.note_activity()
 
 
 def _once_only(request: Json) -> tuple[object, object]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -16,10 +17,12 @@ class Waits:
         self._keys = map(str, itertools.count(1))
         self._open: dict[str, tuple[type[Decide | Answer], asyncio.Future[Any]]] = {}
         self._closed = False
+        self._last_ended = 0.0
 
     @property
-    def pending(self) -> bool:
-        return bool(self._open)
+    def last_waited(self) -> float:
+        """When the run was last waiting for a person, by `time.monotonic`."""
+        return time.monotonic() if self._open else self._last_ended
 
     async def decision(self, **request: Any) -> bool | None:
         """Takes the fields of `PermissionAsked`. None if it was withdrawn."""
@@ -36,6 +39,7 @@ class Waits:
 
     def settle(self, order: Decide | Answer) -> None:
         if (waiting := self._open.get(order.key)) and isinstance(order, waiting[0]) and not waiting[1].done():
+            self._last_ended = time.monotonic()
             self._open.pop(order.key)[1].set_result(order)
 
     def withdraw_all(self) -> None:
@@ -60,6 +64,7 @@ class Waits:
 
     def _withdraw(self, key: str) -> None:
         if waiting := self._open.pop(key, None):
+            self._last_ended = time.monotonic()
             self._emit(PermissionWithdrawn(key=key))
             if not waiting[1].done():
                 waiting[1].set_result(None)

@@ -26,6 +26,7 @@ With no directive the reply is "ok".
     [[commands A B]]        advertise these commands
     [[servers]]             say the session's MCP servers as JSON
     [[steered]]             be silent until a steering message comes
+    [[mode MODE]]           be silent until the session is in MODE
     [[pid]] [[cwd]] [[env]] say the process id, the session's folder, or the environment as JSON
     [[settings]]            say the session's id, mode and model as JSON
     [[recall WORD]]         say "recall=yes" if WORD was in an earlier prompt of the session, else "recall=no"
@@ -396,6 +397,10 @@ class Turn:
 
     def do_steered(self, _):
         while not self.session.steers:
+            self.do_sleep(0.01)
+
+    def do_mode(self, mode):
+        while self.session.settings["mode"] != mode:
             self.do_sleep(0.01)
 
     def do_pid(self, _):

@@ -1,4 +1,5 @@
 import asyncio
+import hashlib
 import json
 import os
 import subprocess
@@ -9,8 +10,9 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from gonggong.protocol.base import File
+from gonggong.protocol.policy import DenyRule, Policy
 from gonggong.protocol.tools import Bots, HandOff, History, Quoted, ToolAnswer
-from tests.runner.machine import Machine, until
+from tests.runner.machine import SAMPLE_TOKEN, Machine, until
 
 
 class Agent:
@@ -85,6 +87,47 @@ async def test_only_regular_files_are_sent(machine, agent):
         code, said = await agent.bot("send", "hi", "--no-mention", "--file", "fine", "--file", path)
         assert (code, words in said) == (1, True), said
     assert (machine.server.uploads, machine.server.calls) == ([], [])
+
+
+async def test_what_a_bot_posts_is_masked(machine, agent):
+    (machine.folder / "log.txt").write_text(f"token {SAMPLE_TOKEN} 已使用\n")
+    (machine.folder / "image.png").write_bytes(image := bytes(range(256)))
+    options = ["--button", SAMPLE_TOKEN, "--file", "log.txt", "--image", "image.png"]
+    assert await agent.bot("send", f"See {SAMPLE_TOKEN}", *options) == (0, "done")
+    assert await agent.bot("handoff", "qa", f"Use {SAMPLE_TOKEN}") == (0, "done")
+    (_, log), (_, sent_image) = machine.server.uploads
+    assert SAMPLE_TOKEN not in str(machine.server.calls) + log.decode()
+    assert (log.decode().endswith(" 已使用\n"), sent_image) == (True, image)
+
+
+async def test_a_file_from_outside_waits_in_every_mode_and_exactly_what_was_shown_is_sent(machine, tmp_path):
+    agent = await Agent.of(machine, policy=Policy(mode="yolo", conversation=True))
+    (outside := tmp_path / "报告.txt").write_text(f"figures {SAMPLE_TOKEN}")
+    (machine.folder / "link").symlink_to(outside)
+    sending = asyncio.create_task(agent.bot("send", "hi", "--file", "link"))
+    asked = await agent.card.asked()
+    assert (asked.kind, asked.scope, machine.server.uploads) == ("send_file", None, [])
+    outside.write_text("swapped meanwhile")
+    await agent.card.decide(True)
+    assert await sending == (0, "done")
+    ((_, sent),) = machine.server.uploads
+    assert (sent.startswith(b"figures "), SAMPLE_TOKEN.encode() in sent) == (True, False)
+    assert asked.preview == f"{outside}\n{len(sent)} B\nSHA-256 {hashlib.sha256(sent).hexdigest()}"
+
+
+async def test_a_refused_file_holds_back_the_whole_message(machine, tmp_path):
+    agent = await Agent.of(machine, policy=Policy(deny=[DenyRule(kind="read", pattern=".env")]))
+    for file in (tmp_path / "outside", machine.folder / "fine", machine.folder / ".env"):
+        file.write_text("sample")
+    with (machine.folder / "huge").open("wb") as huge:
+        huge.truncate(2**30)
+    (machine.folder / "up").symlink_to(tmp_path)
+    sending = asyncio.create_task(agent.bot("send", "hi", "--file", "fine", "--file", "up/outside"))
+    await agent.card.decide(False)
+    assert "not allowed" in (await sending)[1]
+    for path, words in {"up/outside": "not allowed", ".env": "not allowed", "huge": "larger than 50 MB"}.items():
+        assert words in (await agent.bot("send", "hi", "--file", "fine", "--file", path))[1]
+    assert (machine.server.uploads, machine.server.calls, len(agent.card.events("permission_asked"))) == ([], [], 1)
 
 
 async def test_the_servers_refusal_is_passed_on_with_a_failing_exit(machine, agent):

@@ -33,7 +33,7 @@ async def cleared(paths: list[str], workspace: Path, gate: Gate, stack: ExitStac
     """Copies of them all, which last as long as `stack`; or ToolError, so that no message goes out in part."""
     copies = []
     for given in paths:
-        shown = clip_line(mask(given), MAX_TITLE)
+        shown = clip_line(given, MAX_TITLE)
         if gate.forbids(Action("read", paths=(given,)), workspace, shown):
             raise ToolError("file_refused", path=shown)
         content = stack.enter_context(TemporaryFile())  # noqa: SIM115
@@ -46,7 +46,7 @@ async def cleared(paths: list[str], workspace: Path, gate: Gate, stack: ExitStac
 
 
 def _copy(given: str, workspace: Path, content: BinaryIO) -> Copy:
-    shown = clip_line(mask(given), MAX_TITLE)
+    shown = clip_line(given, MAX_TITLE)
     root, path = Path(os.path.realpath(workspace)), Path(os.path.realpath(workspace / given))
     if outside := not path.is_relative_to(root):
         root = path.parent
