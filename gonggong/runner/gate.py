@@ -1,17 +1,17 @@
 """Settles whether one run's actions may go ahead: by its policy, or else by a person's decision."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from gonggong.protocol.base import MAX_PREVIEW, MAX_TITLE, Reason
+from gonggong.protocol.base import MAX_TITLE, Reason
 from gonggong.protocol.policy import Policy, Scope
 from gonggong.protocol.reports import Noticed, RunEvent
 from gonggong.runner.clipping import clip, clip_line
 from gonggong.runner.policy import Action, Verdict, judge
 from gonggong.runner.waits import Waits
 
-_NEVER_UNASKED = ("switch_mode", "send_file")
 _MAX_NOTICES = 10
 _MAX_LABEL = 10_000
 
@@ -33,25 +33,27 @@ class Gate:
         self._refused: set[tuple[str, int]] = set()
         self._noticed: list[Reason] = []
 
-    def forbids(self, action: Action, workspace: Path, title: str) -> bool:
+    async def forbids(self, action: Action, workspace: Path) -> bool:
         """For what asks nobody, and so meets only the deny rules."""
-        return self._is_denied(judge(action, self.policy, workspace), title)
+        return (await self._judge(action, workspace)).outcome == "deny"
 
     async def permits(self, action: Action, workspace: Path, showing: Showing) -> bool | None:
         """None if the request was withdrawn."""
-        if action.kind == "execute" and (showing.truncated or len(action.command) > MAX_PREVIEW):
-            self._notice(Reason(code="command_too_long", params={"limit": f"{MAX_PREVIEW:,}"}))
+        withdrawals = self.waits.withdrawals
+        verdict = await self._judge(action, workspace)
+        if withdrawals != self.waits.withdrawals:
+            return None
+        if verdict.outcome == "deny":
             return False
-        verdict = judge(action, self.policy, workspace)
-        if self._is_denied(verdict, showing.title):
+        if action.kind == "execute" and showing.truncated:
+            self._notice(Reason(code="command_too_long"))
             return False
         # Another change to the same file, or another plan, is another action.
         identity = verdict.fingerprint, 0 if action.kind == "execute" else hash(showing.preview)
         if identity in self._refused:
             self._notice(Reason(code="refused_again", params={"action": showing.title}))
             return False
-        never_unasked = action.kind in _NEVER_UNASKED
-        if verdict.outcome == "allow" and not never_unasked:
+        if verdict.outcome == "allow":
             return True
         allow = await self.waits.decision(
             kind=action.kind,
@@ -60,21 +62,21 @@ class Gate:
             truncated=showing.truncated,
             why=_masked(verdict.why),
             dangerous=verdict.dangerous,
-            scope=None if never_unasked else _masked_scope(verdict.scope),
+            scope=_masked_scope(verdict.scope),
         )
         if allow is False:
             self._refused.add(identity)
         return allow
 
-    def _is_denied(self, verdict: Verdict, title: str) -> bool:
+    async def _judge(self, action: Action, workspace: Path) -> Verdict:
+        verdict = await asyncio.to_thread(judge, action, self.policy, workspace)
         if verdict.outcome == "deny":
-            rule = _masked(verdict.why).params.get("pattern", "")
-            self._notice(Reason(code="refused_by_rule", params={"action": title, "pattern": rule}))
-        return verdict.outcome == "deny"
+            self._notice(_masked(verdict.why))
+        return verdict
 
     def _notice(self, reason: Reason) -> None:
-        """An agent may try again and again."""
-        if reason not in self._noticed and len(self._noticed) < _MAX_NOTICES:
+        """An agent may try again and again, and a run's last report may have gone while its action was judged."""
+        if not self.waits.closed and reason not in self._noticed and len(self._noticed) < _MAX_NOTICES:
             self._noticed.append(reason)
             self._emit(Noticed(notice=reason))
 

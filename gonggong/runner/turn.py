@@ -27,7 +27,6 @@ class Turn:
         self._emit = emit
         self._workspace = workspace
         self._gate = gate
-        self._withdrawals = 0
         self._heard = time.monotonic()
         self.transcript = Transcript(workspace, emit)
         self.denied = False
@@ -91,7 +90,6 @@ class Turn:
         return forms.WITHDRAWN if answers is None else form.filled(answers, words("unanswered", self._order.language))
 
     def withdraw_requests(self) -> None:
-        self._withdrawals += 1
         self._gate.waits.withdraw_all()
 
     async def silence(self) -> float:
@@ -108,13 +106,13 @@ class Turn:
 
     async def _permits(self, call: ToolCall, habits: Habits) -> bool | None:
         if habits.input_trails:
-            withdrawals = self._withdrawals
+            withdrawals = self._gate.waits.withdrawals
             await call.intent.await_input()
-            if withdrawals != self._withdrawals:
+            if withdrawals != self._gate.waits.withdrawals:
                 return None
         action, title = call.intent.action(call.kind, habits), call.title
         if call.recognition.is_ours(title_is_command=habits.title_is_command):
-            return not self._gate.forbids(action, self._workspace, title)
+            return not await self._gate.forbids(action, self._workspace)
         if gist := mask(call.intent.gist(action, self._workspace)):
             preview, truncated = clip(gist, MAX_PREVIEW), len(gist) > MAX_PREVIEW
         else:

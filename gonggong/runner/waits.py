@@ -16,7 +16,8 @@ class Waits:
         self._emit = emit
         self._keys = map(str, itertools.count(1))
         self._open: dict[str, tuple[type[Decide | Answer], asyncio.Future[Any]]] = {}
-        self._closed = False
+        self.closed = False
+        self.withdrawals = 0  # tells a request that was still being prepared that it is too late
         self._last_ended = 0.0
 
     @property
@@ -43,16 +44,17 @@ class Waits:
             self._open.pop(order.key)[1].set_result(order)
 
     def withdraw_all(self) -> None:
+        self.withdrawals += 1
         for key in list(self._open):
             self._withdraw(key)
 
     def close(self) -> None:
         """The run is ending, so nobody is asked anything more."""
-        self._closed = True
+        self.closed = True
         self.withdraw_all()
 
     async def _wait(self, kind: type[Decide | Answer], event: PermissionAsked | QuestionsAsked) -> Any:
-        if self._closed:
+        if self.closed:
             return None
         settled = asyncio.get_running_loop().create_future()
         self._open[event.key] = kind, settled

@@ -94,14 +94,14 @@ def test_deny_rules_hold_in_yolo(chat):
     set_policy(chat, "yolo", command="touch forbidden*", read="private.txt")
     run = chat.finish(run_unconfined(chat, "touch fine") + run_unconfined(chat, "touch forbidden"))
     assert ((chat.folder / "fine").exists(), (chat.folder / "forbidden").exists()) == (True, False)
-    assert (run["state"], asked(chat, run), "refused_by_rule" in notices(run)) == ("completed", [], True)
+    assert (run["state"], asked(chat, run), "policy_denied" in notices(run)) == ("completed", [], True)
 
     (file := chat.folder / "private.txt").write_text("sample private words")
     # As `AgentInfo.unasked` warns, Codex reads in its sandbox, and Gemini runs what it takes for harmless.
     ways = {"codex": [], "gemini": [read(chat, file)]}.get(chat.agent, [read(chat, file), "[[run cat private.txt]]"])
     for script in ways:
         run = chat.finish(script)
-        assert ("refused_by_rule" in notices(run), "private words" in run["reply"]) == (True, False)
+        assert ("policy_denied" in notices(run), "private words" in run["reply"]) == (True, False)
 
 
 @with_agents(ASKERS)
@@ -132,7 +132,7 @@ def test_a_plan_waits_even_in_yolo_and_the_agent_then_goes_on_asking(chat):
     approval = chat.admin.approval(run)
     assert (approval["kind"], approval["preview"], approval["scope"]) == ("switch_mode", plan, None)
     run = chat.admin.finish(run, "once")
-    assert (notices(run)[0], file.exists()) == ("refused_by_rule", False)
+    assert (notices(run)[0], file.exists()) == ("policy_denied", False)
 
 
 @with_agents(["claude"])

@@ -91,8 +91,8 @@ async def test_a_deny_rule_refuses_with_a_notice_even_the_bots_own_tools(machine
     rules = policy("yolo", edit="a.txt", command="gonggong bot handoff *", tool="mcp__gonggong__send")
     for script in ("[[write a.txt hello]]", "[[run gonggong bot handoff qa go]]", "[[mcp send]]"):
         card = await machine.run(script, policy=rules)
-        assert (card.reply, card.notices, card.events("permission_asked")) == ("denied", ["refused_by_rule"], [])
-        assert card.events("notice")[0].notice.params["pattern"] in [rule.pattern for rule in rules.deny]
+        assert (card.reply, card.notices, card.events("permission_asked")) == ("denied", ["policy_denied"], [])
+        assert card.events("notice")[0].notice.params["rule"] in [rule.pattern for rule in rules.deny]
     assert ((machine.folder / "a.txt").exists(), machine.server.calls) == (False, [])
 
 
@@ -132,8 +132,9 @@ async def test_another_change_to_a_refused_file_asks(machine):
 
 
 async def test_a_command_too_long_to_show_is_refused(machine):
-    card = await machine.run(execute("touch " + "x " * MAX_PREVIEW), policy=policy("yolo"))
-    assert (card.notices, "reject_once" in card.reply) == (["command_too_long"], True)
+    padded = ask({"kind": "execute", "rawInput": {"command": "ls", "env": "x" * MAX_PREVIEW}})
+    card = await machine.run(execute("touch " + "x " * MAX_PREVIEW) + padded, policy=policy("yolo"))
+    assert (card.notices, card.reply.count("reject_once")) == (["policy_too_long", "command_too_long"], 2)
 
 
 async def test_nothing_in_a_request_shows_a_secret(machine):

@@ -33,9 +33,8 @@ async def cleared(paths: list[str], workspace: Path, gate: Gate, stack: ExitStac
     """Copies of them all, which last as long as `stack`; or ToolError, so that no message goes out in part."""
     copies = []
     for given in paths:
-        shown = clip_line(given, MAX_TITLE)
-        if gate.forbids(Action("read", paths=(given,)), workspace, shown):
-            raise ToolError("file_refused", path=shown)
+        if await gate.forbids(Action("read", paths=(given,)), workspace):
+            raise ToolError("file_refused", path=clip_line(given, MAX_TITLE))
         content = stack.enter_context(TemporaryFile())  # noqa: SIM115
         copies.append(await asyncio.to_thread(_copy, given, workspace, content))
     for copy in copies:
