@@ -95,7 +95,7 @@ async def test_what_a_bot_posts_is_masked(machine, agent):
     options = ["--button", SAMPLE_TOKEN, "--file", "log.txt", "--image", "image.png"]
     assert await agent.bot("send", f"See {SAMPLE_TOKEN}", *options) == (0, "done")
     assert await agent.bot("handoff", "qa", f"Use {SAMPLE_TOKEN}") == (0, "done")
-    (_, log), (_, sent_image) = machine.server.uploads
+    (_, sent_image), (_, log) = machine.server.uploads
     assert SAMPLE_TOKEN not in str(machine.server.calls) + log.decode()
     assert (log.decode().endswith(" 已使用\n"), sent_image) == (True, image)
 

@@ -80,6 +80,10 @@ def execute(command):
     return ask({"toolCallId": command[:20], "kind": "execute", "rawInput": {"command": command}})
 
 
+def rejections(card):
+    return "".join([*(step.output for step in card.steps), card.reply]).count("reject_once")
+
+
 async def test_what_the_mode_passes_asks_nobody(machine):
     reading = await machine.run("[[run ls]]")
     editing = await machine.run("[[write a.txt hello]]", policy=policy("auto"))
@@ -118,7 +122,7 @@ async def test_a_refused_action_does_not_ask_again_in_the_same_run(machine):
     card = machine.begin("".join(map(execute, ["touch a", "touch a", "touch a", "touch b"])))
     await card.decide(False)
     assert (await card.decide(True, 2)).preview == "touch b"
-    assert ((await card.ended()).reply.count("reject_once"), card.notices) == (3, ["refused_again"])
+    assert (rejections(await card.ended()), card.notices) == (3, ["refused_again"])
     assert (await machine.begin(execute("touch a")).asked()).preview == "touch a"
 
 
@@ -134,7 +138,7 @@ async def test_another_change_to_a_refused_file_asks(machine):
 async def test_a_command_too_long_to_show_is_refused(machine):
     padded = ask({"kind": "execute", "rawInput": {"command": "ls", "env": "x" * MAX_PREVIEW}})
     card = await machine.run(execute("touch " + "x " * MAX_PREVIEW) + padded, policy=policy("yolo"))
-    assert (card.notices, card.reply.count("reject_once")) == (["policy_too_long", "command_too_long"], 2)
+    assert (card.notices, rejections(card)) == (["policy_too_long", "command_too_long"], 2)
 
 
 async def test_nothing_in_a_request_shows_a_secret(machine):
