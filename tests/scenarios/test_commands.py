@@ -59,7 +59,8 @@ def test_help_and_status_answer_without_a_run(room, member, gate):
     assert answer(room, member, "/status").startswith("dev is idle.")
     room.busy(member, f"@dev [[usage 300 1000]] [[wait {gate}]]")
     room.say(member, "@dev next")
-    expected = f"dev is working for {member.username}. Waiting: 1. Queue mode: followup. Context used: 30%."
+    modes = "Queue mode: followup. Approvals: ask."
+    expected = f"dev is working for {member.username}. Waiting: 1. {modes} Context used: 30%."
     eventually(lambda: answer(room, member, "@dev /status") == expected)
     assert len(room.runs()) == 2
 

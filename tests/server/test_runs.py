@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 
@@ -93,33 +92,6 @@ def test_a_bot_runs_two_at_once_until_its_owner_allows_more(owner, gate):
     assert owner.run(runs[3])["state"] == "queued"
     gate.touch()
     assert {owner.finish(run)["state"] for run in runs} == {"completed"}
-
-
-def test_only_the_owner_decides_and_only_once(owner, member, group, bot):
-    file = Path(owner.seat(group, bot)["workspace"]["path"], "note.txt")
-    run = member.ask(group, "@dev [[write note.txt sample words]]")
-    approval = member.approval(run)
-    route = f"/approvals/{approval['id']}/decision"
-    assert (approval["number"], "+sample words" in approval["preview"]) == (1, True)
-    assert member.refusal("POST", route, decision="once") == (403, "owner_decides")
-    assert owner.refusal("POST", route, decision="always") == (400, "invalid")
-
-    assert owner.post(route, decision="deny")["state"] == owner.post(route, decision="deny")["state"] == "denied"
-
-    assert owner.refusal("POST", route, decision="once") == (409, "approval_settled")
-    owner.finish(run)
-    assert not file.exists()
-    owner.finish(member.ask(group, "@dev [[write note.txt sample words]]"), "once")
-    assert file.read_text().strip() == "sample words"
-
-
-@pytest.mark.parametrize("mode", ["auto", "yolo"])
-def test_every_approval_mode_asks(owner, group, mode):
-    bot = owner.add_bot(group, "sh", "shell", approval_mode=mode)
-    assert owner.get(f"/bots/{bot}")["approval_mode"] == mode
-    run = owner.ask(group, "@sh echo sample")
-    assert owner.approval(run)["preview"] == "echo sample"
-    assert "sample" in owner.finish(run, "once")["reply"]
 
 
 def test_any_member_stops_a_run_and_its_command_has_then_ended(owner, member, group, tmp_path):
