@@ -1,8 +1,7 @@
 import i18next from "i18next";
 import { initReactI18next } from "react-i18next";
 import { getPreference } from "@/lib/preferences";
-import { en } from "./en";
-import { zh } from "./zh";
+import { en, zh } from "./words";
 
 declare module "i18next" {
   interface CustomTypeOptions {

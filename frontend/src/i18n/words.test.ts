@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { en } from "./en";
-import { zh } from "./zh";
+import { en, zh } from "./words";
 
 /** Each key, with the names that its text fills in. */
 function outline(words: object, path = ""): string[] {

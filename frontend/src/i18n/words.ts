@@ -1,0 +1,39 @@
+import * as account from "./areas/account";
+import * as admin from "./areas/admin";
+import * as approvals from "./areas/approvals";
+import * as bots from "./areas/bots";
+import * as chats from "./areas/chats";
+import * as entry from "./areas/entry";
+import * as machines from "./areas/machines";
+import * as messages from "./areas/messages";
+import * as runs from "./areas/runs";
+import * as shell from "./areas/shell";
+import * as workbench from "./areas/workbench";
+
+export const en = {
+  ...account.en,
+  ...admin.en,
+  ...approvals.en,
+  ...bots.en,
+  ...chats.en,
+  ...entry.en,
+  ...machines.en,
+  ...messages.en,
+  ...runs.en,
+  ...shell.en,
+  ...workbench.en,
+};
+
+export const zh: typeof en = {
+  ...account.zh,
+  ...admin.zh,
+  ...approvals.zh,
+  ...bots.zh,
+  ...chats.zh,
+  ...entry.zh,
+  ...machines.zh,
+  ...messages.zh,
+  ...runs.zh,
+  ...shell.zh,
+  ...workbench.zh,
+};
