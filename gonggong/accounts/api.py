@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db.models import QuerySet
 from django.http import Http404
 from django.middleware.csrf import get_token as set_csrf_cookie
@@ -30,7 +31,8 @@ class Session(TakesPassword):
     def get(self, request: Request) -> Response:
         set_csrf_cookie(request._request)
         user = request.user if request.user.is_authenticated else None
-        return Response(shapes.SessionSerializer({"user": user, "setup_needed": bool(actions.setup_token())}).data)
+        session = {"user": user, "setup_needed": bool(actions.setup_token()), "public_url": settings.PUBLIC_URL or None}
+        return Response(shapes.SessionSerializer(session).data)
 
     @extend_schema(request=shapes.SignInSerializer, responses=shapes.UserSerializer)
     def post(self, request: Request) -> Response:

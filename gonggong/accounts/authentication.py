@@ -48,7 +48,9 @@ def _answer_in_own_language(user: User) -> tuple[User, None]:
 
 def _from_another_site(request: HttpRequest) -> bool:
     origin = request.headers.get("Origin")
-    return origin is not None and origin.partition("://")[2] != request.headers.get("Host")
+    if origin is None or origin in settings.CSRF_TRUSTED_ORIGINS:
+        return False
+    return origin.partition("://")[2] != request.headers.get("Host")
 
 
 class Bearer(authentication.BaseAuthentication):

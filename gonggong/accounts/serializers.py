@@ -26,6 +26,7 @@ class UserSerializer(serializers.ModelSerializer[User]):
 class SessionSerializer(Shape):
     user = UserSerializer(allow_null=True)
     setup_needed = serializers.BooleanField()
+    public_url = serializers.CharField(allow_null=True)  # what links should start with
 
 
 class SignInSerializer(Shape):

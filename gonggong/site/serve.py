@@ -43,10 +43,14 @@ def _announce(host: str, port: int) -> None:
     everywhere = host in ("0.0.0.0", "::")
     name = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
     click.echo(f"gonggong is running at http://{name}:{port}, with its data in {settings.DATA}")
-    for address in _network_addresses() if everywhere else []:
-        click.echo(f"Colleagues on your network can open http://{address}:{port}")
+    if settings.PUBLIC_URL:
+        click.echo(f"Colleagues can open {settings.PUBLIC_URL}")
+    elif everywhere:
+        for address in _network_addresses():
+            click.echo(f"Colleagues on your network can open http://{address}:{port}")
     if token := setup_token():
-        click.echo(f"\nOpen this link to set it up:\n\n    http://{name}:{port}/setup?{urlencode({'token': token})}\n")
+        origin = settings.PUBLIC_URL or f"http://{name}:{port}"
+        click.echo(f"\nOpen this link to set it up:\n\n    {origin}/setup?{urlencode({'token': token})}\n")
 
 
 def _network_addresses() -> list[str]:

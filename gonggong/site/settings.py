@@ -7,6 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from gonggong.site import proxy
+
 DATA = Path(os.environ.get("GONGGONG_DATA") or user_data_path("gonggong"))
 PRIVATE = DATA / "server"  # apart from the workspaces and agents
 WEB_BUNDLE = Path(__file__).parent / "web"
@@ -16,6 +18,11 @@ SECRET_KEY = _key_file.read_text() if _key_file.exists() else secrets.token_urls
 ALLOWED_HOSTS = ["*"]  # colleagues come by any LAN name or address, and no link is built from the Host header
 ROOT_URLCONF = "gonggong.site.urls"
 APPEND_SLASH = False
+
+PUBLIC_URL = proxy.public_url()  # such as "https://chat.example.com", or empty
+TRUSTED_PROXIES = proxy.trusted_proxies()
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -31,6 +38,7 @@ INSTALLED_APPS = [
     "gonggong.runs",
 ]
 MIDDLEWARE = [
+    "gonggong.site.proxy.client_address",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",

@@ -3,6 +3,7 @@ import { useTranslation } from "react-i18next";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
 import { useGroups, useList } from "@/api/queries";
+import { publicUrl } from "@/api/session";
 import type { CreatedInvitation, Invitation } from "@/api/types";
 import { fullTime } from "@/lib/time";
 import { ActionButton } from "@/ui/Action";
@@ -23,7 +24,7 @@ export function InvitationDialog({ group }: { group?: string }) {
     void refresh("invitations");
     openDialog(
       <Dialog title={t("invitations.created")} description={t("common.shownOnce")}>
-        <Secret value={`${location.origin}/invite/${code}`} label={t("invitations.copy")} />
+        <Secret value={`${publicUrl()}/invite/${code}`} label={t("invitations.copy")} />
       </Dialog>,
     );
   }

@@ -1748,6 +1748,7 @@ export interface components {
         Session: {
             user: components["schemas"]["User"] | null;
             setup_needed: boolean;
+            public_url: string | null;
         };
         SetupRequest: {
             username: string;

@@ -11,11 +11,14 @@ sessionEvents.addEventListener("signed-out", () => refresh("session"));
 export const useSession = () => useQuery(sessionQuery);
 
 export function setSignedIn(user: User): void {
-  cache.setQueryData(sessionQuery.queryKey, { user, setup_needed: false });
+  cache.setQueryData(sessionQuery.queryKey, (was) => ({ public_url: null, ...was, user, setup_needed: false }));
 }
 
 /** For code outside components. */
 export const myId = () => cache.getQueryData(sessionQuery.queryKey)?.user?.id ?? "";
+
+/** What a link for someone else starts with. */
+export const publicUrl = () => cache.getQueryData(sessionQuery.queryKey)?.public_url ?? location.origin;
 
 export const MeContext = createContext<User | null>(null);
 

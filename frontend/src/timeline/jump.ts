@@ -1,9 +1,10 @@
 import { useEffect } from "react";
 import { useSearchParams } from "wouter";
 import { navigate } from "wouter/use-browser-location";
+import { publicUrl } from "@/api/session";
 import { uncoverChat, useView } from "@/chats/view";
 
-export const messageLink = (group: string, message: string) => `${location.origin}/chats/${group}?message=${message}`;
+export const messageLink = (group: string, message: string) => `${publicUrl()}/chats/${group}?message=${message}`;
 
 /** Opens a message in its place in the history. */
 export function jumpToMessage(group: string, message: string): void {

@@ -1,0 +1,59 @@
+"""Life behind a reverse proxy: the address that people use, and the address that a request came from."""
+
+import ipaddress
+import os
+import re
+from collections.abc import Callable
+
+import click
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from pydantic import HttpUrl
+
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+_ORIGIN = re.compile(r"https?://([\w.-]+|\[[\da-f:]+\])(:[1-9]\d*)?/?", re.IGNORECASE)
+
+
+def public_url() -> str:
+    """Spelt as a browser spells an origin, or empty."""
+    if not (given := os.environ.get("GONGGONG_PUBLIC_URL", "").strip()):
+        return ""
+    try:
+        if _ORIGIN.fullmatch(given):
+            return str(HttpUrl(given)).removesuffix("/")
+    except ValueError:
+        pass
+    raise click.ClickException(
+        "GONGGONG_PUBLIC_URL must be http:// or https://, a host and perhaps a port, with no path or password. "
+        "For example: https://chat.example.com"
+    )
+
+
+def trusted_proxies() -> list[Network]:
+    given = os.environ.get("GONGGONG_TRUSTED_PROXIES") or ("127.0.0.0/8 ::1" if public_url() else "")
+    try:
+        return [ipaddress.ip_network(each, strict=False) for each in given.replace(",", " ").split()]
+    except ValueError as error:
+        raise click.ClickException(
+            f"GONGGONG_TRUSTED_PROXIES must list addresses or networks, such as 172.16.0.0/12: {error}."
+        ) from None
+
+
+def client_address(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Middleware. Each proxy appends its caller to X-Forwarded-For, so only the end of that list can be believed."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        callers = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
+        try:
+            while callers and _is_proxy(request.META.get("REMOTE_ADDR", "")):
+                request.META["REMOTE_ADDR"] = str(ipaddress.ip_address(callers.pop().strip()))
+        except ValueError:
+            pass  # the proxy's own address stays
+        return get_response(request)
+
+    return handle
+
+
+def _is_proxy(peer: str) -> bool:
+    address = ipaddress.ip_address(peer.removeprefix("::ffff:"))
+    return any(address in network for network in settings.TRUSTED_PROXIES)
