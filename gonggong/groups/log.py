@@ -7,15 +7,14 @@ from django.db import connection
 
 from gonggong.groups.models import Event, Group
 from gonggong.system import broadcast
-from gonggong.system.db import writing
+from gonggong.system.db import lock, writing
 
 
 @contextmanager
 def writing_group(group_id: str) -> Iterator[None]:
-    """A transaction that holds the group's lock. Lock a group before any bot."""
-    with writing():
-        if connection.features.has_select_for_update:  # SQLite's transaction already locks everything
-            Group.objects.select_for_update().filter(id=group_id).exists()
+    """A transaction that holds the group's lock. To write to several groups, open `writing()` around them."""
+    with writing(shared=True):
+        lock(f"group {group_id}")
         yield
 
 

@@ -16,11 +16,13 @@ from gonggong.site.asgi import application
 from gonggong.site.hosted import HostedMachine
 from gonggong.site.web_server import WebServer
 from gonggong.site.worker import start_worker
+from gonggong.system import leases
 
 
 def run_server(host: str, port: int) -> None:
     call_command("migrate", verbosity=0)
     call_command("clearsessions")
+    leases.release_all()
     machine = HostedMachine(settings.DATA)
 
     def listening() -> None:

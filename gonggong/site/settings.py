@@ -11,6 +11,7 @@ from gonggong.site import proxy
 
 DATA = Path(os.environ.get("GONGGONG_DATA") or user_data_path("gonggong"))
 PRIVATE = DATA / "server"  # apart from the workspaces and agents
+SCALED = bool(os.environ.get("GONGGONG_REDIS_URL"))  # several processes, on PostgreSQL and Redis
 WEB_BUNDLE = Path(__file__).parent / "web"
 
 _key_file = PRIVATE / "secret-key"

@@ -1,4 +1,4 @@
-"""Ids and transactions."""
+"""Ids, transactions and locks."""
 
 import base64
 import secrets
@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import transaction
+from django.db import connection, transaction
 
 ID_PATTERN = "[0-9a-z]{1,32}"
 _writer = threading.RLock()
@@ -20,7 +20,25 @@ def new_id() -> str:
 
 
 @contextmanager
-def writing() -> Iterator[None]:
-    """A transaction. Threads queue here, because SQLite's own busy handler lets one starve for seconds."""
-    with _writer, transaction.atomic(savepoint=False):
-        yield
+def writing(*, shared: bool = False) -> Iterator[None]:
+    """A transaction that runs alone, so that what it checks stays true until it commits.
+
+    On PostgreSQL `shared` ones run side by side, and must lock what they rely on. The outermost decides.
+    """
+    if connection.vendor == "sqlite":
+        with _writer, transaction.atomic(savepoint=False):  # SQLite's own busy handler lets a thread starve for seconds
+            yield
+    else:
+        outermost = not connection.in_atomic_block
+        with transaction.atomic(savepoint=False):
+            if outermost:
+                lock("writing", shared=shared)
+            yield
+
+
+def lock(name: str, *, shared: bool = False) -> None:
+    """Held until the transaction ends. The order is: the group, a sender, bots by id, a machine."""
+    if connection.vendor == "postgresql":  # SQLite's transaction already locks everything
+        function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {function}(hashtextextended(%s, 0))", [name])

@@ -27,3 +27,17 @@ class AuditEntry(Record):
     group = models.CharField(max_length=32, blank=True)
     group_name = models.TextField(blank=True)
     params = models.JSONField(default=dict)
+
+
+class Lease(models.Model):
+    name = models.CharField(primary_key=True, max_length=128)
+    holder = models.CharField(max_length=32, blank=True)  # a process
+    epoch = models.BigIntegerField(default=0)  # grows each time that it is taken anew
+    expires_at = models.DateTimeField()
+
+
+class Installation(models.Model):
+    """Its only row tells which shared folder belongs to this database."""
+
+    id = models.IntegerField(primary_key=True, default=1)
+    fingerprint = models.CharField(max_length=64)  # of the secret key
