@@ -2,6 +2,7 @@ from django.db import models
 
 from gonggong.accounts.models import User
 from gonggong.groups.models import Group, Member
+from gonggong.system.db import new_id
 from gonggong.system.models import Record
 from gonggong.system.names import MAX_NAME
 
@@ -15,11 +16,31 @@ class Machine(Record):
     kind = models.CharField(max_length=8, choices=Kind)
     inventory = models.JSONField(default=dict)  # its last Inventory report
 
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="machines")  # of a bound one
+    token_digest = models.CharField(max_length=64, blank=True, db_index=True)
+    revoked = models.BooleanField(default=False)  # its runs stay
+    version = models.CharField(max_length=64, blank=True)  # of gonggong
+    system = models.CharField(max_length=64, blank=True)
+
+    connection = models.CharField(max_length=32, blank=True)  # the one that holds it, for as long as its lease lasts
+    last_seen_at = models.DateTimeField(null=True)  # the last heartbeat, from which the lease runs
+    offline_since = models.DateTimeField(null=True)  # when the server noticed, so that its own downtime does not count
+
+
+class MachineCode(Record):
+    """Binds one computer to the person who asked for it."""
+
+    owner = models.ForeignKey(User, models.CASCADE, related_name="machine_codes")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+    machine = models.OneToOneField(Machine, models.CASCADE, null=True)  # once it is used
+
 
 class PendingOrder(models.Model):
-    """An order that its machine has not yet taken. The id is its number."""
+    """An order that its machine has not yet acknowledged. The id gives their sequence."""
 
     machine = models.ForeignKey(Machine, models.CASCADE)
+    key = models.CharField(max_length=32, default=new_id)  # unlike the id, it is not used again after a restore
     body = models.JSONField()
 
 

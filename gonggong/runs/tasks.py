@@ -22,7 +22,7 @@ def execute_run(run_id: str) -> None:
 def sweep() -> None:
     """The broker only wakes: whatever it lost is found again in the rows. So is whatever has lapsed."""
     for machine_id in set(PendingOrder.objects.values_list("machine_id", flat=True)):
-        machines.deliver_orders(machine_id)
+        machines.wake(machine_id)
     for bot_id in set(Run.objects.filter(state__in=WAITING).values_list("bot_id", flat=True)):
         queue.advance(bot_id)
     stop_grounded_runs()
