@@ -8,6 +8,7 @@ from gonggong.bots import grants, workspaces
 from gonggong.bots.models import Bot, Grant, Seat
 from gonggong.groups import actions as groups
 from gonggong.groups.access import check_group_admin, check_not_direct
+from gonggong.groups.alerts import inbox_changed
 from gonggong.groups.log import writing_group
 from gonggong.groups.models import Group, Member
 from gonggong.runs import asks, policy, queue
@@ -67,6 +68,8 @@ def change_bot(bot: Bot, **fields: Any) -> None:
     with writing():
         if moving and bot.runs.filter(state__in=LIVE).exists():
             raise Refusal(409, "bot_busy")
+        for asked in asks.pending(run__bot=bot):  # those who lose the right to decide must hear of it too
+            inbox_changed(asks.deciders(asked).values_list("subject", flat=True))
         bots.change_bot(bot, **fields)
         for seat in bot.seats.order_by("group_id"):
             with writing_group(seat.group_id):

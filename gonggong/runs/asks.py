@@ -90,5 +90,6 @@ def show_whether_waiting(run: Run) -> None:
     else:
         run.state = RunState.WAITING_ANSWER if run.questions.filter(state=PENDING).exists() else RunState.RUNNING
     run.active_at = timezone.now()  # a person's delay is not the agent's silence
-    run.save(update_fields=["state", "active_at"])
+    run.approval_count, run.question_count = run.approvals.count(), run.questions.count()
+    run.save(update_fields=["state", "active_at", "approval_count", "question_count"])
     emit(run.group_id, "run.updated", run.id)

@@ -66,6 +66,8 @@ class Run(Record):
 
     commands = models.JSONField(default=list)  # the last that it ran, with their exit codes
     command_count = models.PositiveIntegerField(default=0)
+    approval_count = models.PositiveIntegerField(default=0)  # with the next, spares most cards two fetches
+    question_count = models.PositiveIntegerField(default=0)
     diff = models.JSONField(null=True)  # a DiffSummary
     undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
 

@@ -1717,6 +1717,8 @@ export interface components {
             readonly ended_at: string | null;
             readonly commands: components["schemas"]["RanCommand"][];
             readonly command_count: number;
+            readonly approval_count: number;
+            readonly question_count: number;
             readonly diff: components["schemas"]["DiffSummary"] | null;
             readonly undone_by: string | null;
         };
