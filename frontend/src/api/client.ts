@@ -10,6 +10,7 @@ export class ApiError extends Error {
     readonly code: string,
     message: string,
     readonly fields: Record<string, string> = {},
+    readonly details: Record<string, unknown> = {},
   ) {
     super(message);
   }
@@ -47,7 +48,7 @@ function failure(status: number, problem: Problem | null): ApiError {
   const message = problem?.message ?? i18next.t("error.status", { status });
   // A nested field, such as bot.name, goes by its last name in a form.
   const fields = Object.entries(problem?.details?.fields ?? {}).map(([name, text]) => [name.split(".").at(-1), text]);
-  return new ApiError(status, problem?.code ?? "unknown", message, Object.fromEntries(fields));
+  return new ApiError(status, problem?.code ?? "unknown", message, Object.fromEntries(fields), problem?.details);
 }
 
 async function request(path: string, init: RequestInit): Promise<Response> {

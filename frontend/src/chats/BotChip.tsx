@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { GitBranch } from "lucide-react";
+import { FileDiff, FolderOpen, GitBranch } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useTranslation } from "react-i18next";
 import { useMe } from "@/api/session";
@@ -8,10 +8,12 @@ import { agentLabel } from "@/bots/agents";
 import { isWaiting } from "@/live/reply";
 import { useActiveRuns } from "@/live/runs";
 import { Avatar } from "@/ui/Avatar";
+import { Button } from "@/ui/Button";
 import { ContextPanel, ContextRing } from "./Context";
 import { EditBotButton, useMemberName, useProblems, useSeatAgent, WorkspaceButton } from "./problems";
 import { QueueMode } from "./QueueMode";
 import { usageOf } from "./usage";
+import { showWorkspace } from "./view";
 
 const PRESENCE = { idle: "bg-good", working: "animate-pulse bg-link", offline: "bg-edge", notReady: "bg-warn" };
 
@@ -48,6 +50,20 @@ function SeatDetails({ seat }: { seat: Seat }) {
             </div>
           ))}
       </dl>
+      {workspace.state === "ready" && (
+        <div className="flex flex-wrap gap-2">
+          <Popover.Close asChild>
+            <Button small icon={FolderOpen} onClick={() => showWorkspace(seat.bot, "files")}>
+              {t("browser.open")}
+            </Button>
+          </Popover.Close>
+          <Popover.Close asChild>
+            <Button small icon={FileDiff} onClick={() => showWorkspace(seat.bot, "changes")}>
+              {t("changes.open")}
+            </Button>
+          </Popover.Close>
+        </div>
+      )}
       {seat.owner === me.id && (
         <div className="flex flex-wrap gap-2">
           <WorkspaceButton seat={seat} />

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { useEffect, useMemo } from "react";
-import { useMembers } from "@/api/queries";
+import { useMembers, useSeats } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Group } from "@/api/types";
 import { DropZone } from "@/attachments/DropZone";
@@ -9,7 +9,7 @@ import { Composer } from "@/composer/Composer";
 import { useRunGroup } from "@/live/runs";
 import { MentionContext } from "@/markdown/Markdown";
 import { Strip } from "@/runs/Strip";
-import { Workbench } from "@/runs/Workbench";
+import { SeatBench, Workbench } from "@/runs/Workbench";
 import { Timeline } from "@/timeline/Timeline";
 import { Header } from "./Header";
 import { Banners } from "./problems";
@@ -25,11 +25,15 @@ export function Chat({ group }: { group: Group }) {
   const chosen = useView((view) => view.workbench);
   const workbench = useRunGroup(chosen) === group.id ? chosen : undefined;
   const file = useView((view) => view.file);
-  useEffect(() => () => useView.setState({ file: undefined }), []);
+  const browsing = useView((view) => view.browsing);
+  const seat = useSeats(group.id).data?.find(({ bot }) => bot === browsing);
+  useEffect(() => () => useView.setState({ file: undefined, browsing: undefined }), []);
   return (
     <MentionContext value={mentionable}>
       <div className="relative flex min-w-0 flex-1">
-        <main className={clsx("@container flex min-w-0 flex-1 flex-col", (workbench || file) && "max-lg:invisible")}>
+        <main
+          className={clsx("@container flex min-w-0 flex-1 flex-col", (workbench || seat || file) && "max-lg:invisible")}
+        >
           <Header group={group} />
           <Banners group={group.id} />
           <DropZone group={group.id}>
@@ -39,6 +43,7 @@ export function Chat({ group }: { group: Group }) {
           </DropZone>
         </main>
         {workbench && <Workbench key={workbench} id={workbench} />}
+        {seat && <SeatBench key={seat.bot} seat={seat} />}
         {file && <FileBench key={file.id} file={file} />}
       </div>
     </MentionContext>

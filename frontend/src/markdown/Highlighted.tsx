@@ -3,7 +3,7 @@ import { common, createLowlight } from "lowlight";
 import { memo } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 
-const lowlight = createLowlight(common);
+export const lowlight = createLowlight(common);
 
 export default memo(function Highlighted({ language, code }: { language: string; code: string }) {
   if (!lowlight.registered(language)) return code;

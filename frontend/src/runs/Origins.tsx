@@ -9,12 +9,20 @@ import { ActionButton, useAction } from "@/ui/Action";
 import { openDialog } from "@/ui/Dialog";
 import { BackgroundDialog, olderCount } from "./Background";
 
-function Fact({ icon: Icon, onClick, children }: { icon: LucideIcon; onClick?: () => void; children: ReactNode }) {
+interface FactProps {
+  icon: LucideIcon;
+  onClick?: () => void;
+  expanded?: boolean;
+  children: ReactNode;
+}
+
+export function Fact({ icon: Icon, onClick, expanded, children }: FactProps) {
   const Tag = onClick ? "button" : "span";
   return (
     <Tag
       type={onClick && "button"}
       onClick={onClick}
+      aria-expanded={expanded}
       className="flex min-h-6 items-center gap-1.5 rounded text-left text-muted text-xs underline-offset-2 enabled:hover:text-link enabled:hover:underline"
     >
       <Icon className="size-3.5" />

@@ -5,6 +5,7 @@ import { useTranslation } from "react-i18next";
 import { api } from "@/api/client";
 import { useSeats } from "@/api/queries";
 import type { Run } from "@/api/types";
+import { Footer } from "@/changes/Footer";
 import { showProcess, useView } from "@/chats/view";
 import { isActive, isWaiting } from "@/live/reply";
 import { loadRun, useRun } from "@/live/runs";
@@ -51,6 +52,8 @@ export function RunBody({ run }: { run: Run }) {
   const reply = useDeferredValue(run.reply);
   const troubled = run.state === "failed" || run.state === "refused";
   const unfinished = !isActive(run) && run.state !== "completed";
+  // The footer tells of an undo.
+  const notices = run.notices.filter(({ code }) => code !== "undone_by");
   const remedies = (
     <>
       {troubled && seat && !run.retried_as && <Fix run={run} seat={seat} />}
@@ -71,7 +74,7 @@ export function RunBody({ run }: { run: Run }) {
         !run.reply.trim() &&
         run.command !== "compact" && <p className="text-muted">{t("run.emptyReply")}</p>
       )}
-      {run.notices.map(({ code, text }) => (
+      {notices.map(({ code, text }) => (
         <Note key={code + text} tone="quiet">
           {text}
         </Note>
@@ -90,6 +93,7 @@ export function RunCard({ id }: { id: string }) {
   const { t } = useTranslation();
   const run = useRun(id);
   const open = useView((view) => view.workbench === id);
+  const inProcess = useView((view) => view.workbench === id && view.tab === "process");
   if (!run)
     return (
       <p className="mt-1 animate-pulse rounded-xl border px-3.5 py-2.5 text-muted text-sm">{t("common.loading")}</p>
@@ -127,8 +131,8 @@ export function RunCard({ id }: { id: string }) {
               small
               look="ghost"
               icon={PanelRight}
-              aria-expanded={open}
-              onClick={() => showProcess(open ? undefined : id)}
+              aria-expanded={inProcess}
+              onClick={() => showProcess(inProcess ? undefined : id)}
             >
               {t("run.process")}
             </Button>
@@ -138,6 +142,7 @@ export function RunCard({ id }: { id: string }) {
       {isActive(run) && <Plan plan={run.plan} />}
       {run.state === "running" && run.step && <CurrentStep step={run.step} />}
       <RunBody run={run} />
+      <Footer run={run} />
       <Origins run={run} />
     </div>
   );

@@ -4,9 +4,11 @@ import { type CSSProperties, type ReactNode, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { refresh } from "@/api/cache";
 import { useSteps } from "@/api/queries";
-import type { Run } from "@/api/types";
+import type { Run, Seat } from "@/api/types";
+import { Changes } from "@/changes/Changes";
+import { Files } from "@/changes/Files";
 import { useMemberName } from "@/chats/problems";
-import { showProcess } from "@/chats/view";
+import { type BenchTab, showProcess, useView } from "@/chats/view";
 import { setPreference, usePreference } from "@/lib/preferences";
 import { useFollow } from "@/lib/useFollow";
 import { isActive } from "@/live/reply";
@@ -14,8 +16,9 @@ import { useRun } from "@/live/runs";
 import { IconButton } from "@/ui/Button";
 import { Scroller } from "@/ui/Scroller";
 import { Empty, Loaded } from "@/ui/States";
+import { Tabs } from "@/ui/Tabs";
 import { Plan } from "./Plan";
-import { RunBody, StopButton } from "./RunCard";
+import { RunBody, StopButton, useSeatOf } from "./RunCard";
 import { StepRow } from "./Step";
 import { Elapsed, RunState } from "./status";
 
@@ -101,7 +104,7 @@ function Heading({ run }: { run: Run }) {
   );
 }
 
-/** The panel beside the chat, which holds a run's process or a file. */
+/** The panel beside the chat, which holds a run, a workspace or a file. */
 export function Bench({ heading, children }: { heading: ReactNode; children: ReactNode }) {
   const { t } = useTranslation();
   const width = usePreference("workbenchWidth");
@@ -132,6 +135,43 @@ export function Bench({ heading, children }: { heading: ReactNode; children: Rea
   );
 }
 
+function Panes({ run, seat }: { run?: Run; seat?: Seat }) {
+  const { t } = useTranslation();
+  const options = {
+    ...(run && { process: t("run.process") }),
+    changes: t("workbench.changes"),
+    ...(seat && { files: t("workbench.files") }),
+  };
+  const tab = useView(({ tab = "process" }) => (tab in options ? tab : "changes"));
+  const choose = (tab: BenchTab) => useView.setState({ tab });
+  return (
+    <Tabs label={t("workbench.label")} value={tab} options={options} onChange={choose}>
+      {tab === "process" && run && <Process run={run} />}
+      {tab === "changes" && <Changes run={run} seat={seat} />}
+      {tab === "files" && seat && <Files key={seat.workspace.path} seat={seat} />}
+    </Tabs>
+  );
+}
+
+function RunPanes({ run }: { run: Run }) {
+  return <Panes run={run} seat={useSeatOf(run)} />;
+}
+
+export function SeatBench({ seat }: { seat: Seat }) {
+  const { t } = useTranslation();
+  const heading = (
+    <div className="min-w-0 flex-1">
+      <h2 className="truncate font-semibold">{t("workbench.workspace", { name: seat.name })}</h2>
+      <p className="truncate text-muted text-xs">{seat.workspace.branch}</p>
+    </div>
+  );
+  return (
+    <Bench heading={heading}>
+      <Panes seat={seat} />
+    </Bench>
+  );
+}
+
 export function Workbench({ id }: { id: string }) {
   const run = useRun(id);
   if (!run) return null;
@@ -143,7 +183,7 @@ export function Workbench({ id }: { id: string }) {
   );
   return (
     <Bench heading={heading}>
-      <Process run={run} />
+      <RunPanes run={run} />
     </Bench>
   );
 }
