@@ -22,7 +22,7 @@ NAMED_FILES = 20  # in a sentence
 
 def store_diff(machine_id: str, report: DiffReport) -> None:
     """Storing a part twice changes nothing."""
-    if not (run := Run.objects.filter(id=report.run, machine_id=machine_id, diff=None).first()):
+    if not (run := Run.objects.filter(id=report.run, machine_id=machine_id, diff__isnull=True).first()):
         return
     with writing_group(run.group_id):
         stored = set(run.changed_files.values_list("path", flat=True))

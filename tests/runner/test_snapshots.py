@@ -160,7 +160,9 @@ async def test_a_large_diff_is_cut_says_so_and_comes_in_small_parts(project):
 
 
 async def test_a_secret_is_masked_wherever_the_cut_falls(project):
-    diff = await project.run({f"a{shift}": "x" * (MAX_PATCH - shift) + f" {TOKEN}" for shift in range(100, 180, 10)})
+    diff = await project.run(
+        {f"a{shift}": "x" * (MAX_PATCH - shift) + f" {TOKEN} {'y' * 200}" for shift in range(100, 200, 10)}
+    )
     assert {file.truncated for file in diff.files.values()} == {True}
     assert not any("ghp_" in file.patch for file in diff.files.values())
     assert TOKEN not in (await project.run({"b": TOKEN})).files["b"].patch

@@ -54,7 +54,8 @@ def test_a_chinese_rename_is_shown_and_undone_by_those_who_may(server, owner, me
     assert member.username in str(entry)
 
     told, not_again = (member.finish(member.ask(group, "@dev [[prompt]]"))["reply"] for _ in range(2))
-    assert "were undone" in told and "新 说明.md" in told
+    assert "were undone" in told
+    assert "新 说明.md" in told
     assert "were undone" not in not_again
 
 

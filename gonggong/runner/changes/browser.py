@@ -82,9 +82,12 @@ class Browser:
         """Asks in the folder itself, so that a nested repository answers for its own files."""
         private = {name for name in names if name.casefold() in (".git", OUR_FOLDER)}
         folder, asked = self._root.joinpath(*folders), joined(f"./{name}" for name in names if name not in private)
-        command = ("check-ignore", "-z", "--stdin")
+        # With the index, git takes a name for a pattern, and one that matches a tracked file for tracked.
+        command = ("check-ignore", "--no-index", "-z", "--stdin")
+        tracked = b""
         try:
-            ignored = Git(folder).run(*command, given=asked, accept=(0, 1))
+            if ignored := Git(folder).run(*command, given=asked, accept=(0, 1)):
+                tracked = Git(folder).run("ls-files", "-z")
         except GitFailed as error:
             if not is_no_repository(error):
                 return set(names)
@@ -93,7 +96,8 @@ class Browser:
                 Git(self._scratch).run("init", "--bare", "--template=")
             git = Git(folder, GIT_DIR=self._scratch, GIT_WORK_TREE=self._root)
             ignored = git.run(*command, given=asked, accept=(0, 1))
-        return private | {path.removeprefix("./") for path in split(ignored)}
+        shared = {path.partition("/")[0] for path in split(tracked)}
+        return private | {path.removeprefix("./") for path in split(ignored)} - shared
 
     def _entry(self, folders: tuple[str, ...], name: str, *, ignored: bool) -> Entry:
         path = self._root.joinpath(*folders, name)
