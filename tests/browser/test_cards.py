@@ -121,6 +121,7 @@ def test_settings_of_a_bot_and_of_a_group(team):
 
     tab.page.get_by_role("button", name="dev Idle").click()
     tab.button("Bot settings").click()
+    tab.page.get_by_role("tab", name="Tools").click()
     tab.page.get_by_role("radio", name="Off").check()
     tab.page.get_by_role("checkbox", name="Require an @ decision").uncheck()
     tab.button("Save").click()

@@ -72,6 +72,7 @@ def test_the_inbox_leads_to_a_card_far_back(team):
     expect(tab.page.get_by_role("img", name="1 waiting for you")).to_be_visible()
     tab.go("Inbox")
     expect(tab.page.get_by_role("main")).to_contain_text("echo sample")
+    expect(tab.page.get_by_role("main")).to_contain_text("notifications only over HTTPS")
     tab.button("Open chat").click()
     expect(tab.button("Deny")).to_be_in_viewport()
 

@@ -6,7 +6,7 @@ import { syncActiveRuns } from "@/live/runs";
 import { cache } from "./cache";
 import { api } from "./client";
 import { useMe } from "./session";
-import type { Approval, Bot, Group, Machine, Member, Message, Seat, Step, User } from "./types";
+import type { Bot, Group, Machine, Member, Message, Seat, Step, User } from "./types";
 
 /** A query that is fetched once, and from then on kept current by events. */
 export function liveQuery<T>(queryKey: QueryKey, fetch: () => Promise<T>, reduce: Reducer<T>) {
@@ -46,12 +46,6 @@ export function useSeats(group: string) {
 export function useSteps(run: string) {
   const reduce = reduceList<Step>("run.step", (step) => step.run === run, "id");
   return useQuery(liveQuery(["steps", run], () => api.all<Step>(`/runs/${run}/steps`), reduce));
-}
-
-export function useApprovals(group: string, run: string) {
-  const reduce = reduceList<Approval>("approval.updated", (approval) => approval.run === run, "id");
-  const fetch = () => api.all<Approval>(`/runs/${run}/approvals`);
-  return useQuery(liveQuery(["group", group, "approvals", run], fetch, reduce));
 }
 
 export function useMessage(group: string, id: string) {

@@ -2,15 +2,19 @@ import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
-import { useMachines, useUsers } from "@/api/queries";
+import { useMachines } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Bot, Machine } from "@/api/types";
-import { Choice, Choices, Explained, Segments } from "@/ui/Choices";
+import { Choice, Choices, Explained } from "@/ui/Choices";
 import { Dialog, DialogForm } from "@/ui/Dialog";
 import { Input, Select, TextArea, type Values } from "@/ui/Form";
+import { FormTabs } from "@/ui/FormTabs";
 import { Note } from "@/ui/Note";
 import { Loaded } from "@/ui/States";
 import { AgentChoices, mostReady } from "./agents";
+import { DenyRules } from "./DenyRules";
+import { DEFAULTS, type Settings, type SettingsProps } from "./settings";
+import { AccessFields, ApprovalFields } from "./TrustFields";
 
 const AVATARS = ["🤖", "🦊", "🐙", "🦉", "🐼", "🛠️", "🔍", "🎨"];
 
@@ -43,58 +47,25 @@ function AvatarField({ initial }: { initial: string }) {
   );
 }
 
-function TriggerFields({ bot }: { bot?: Bot }) {
-  const { t } = useTranslation();
-  const me = useMe();
-  const users = useUsers();
-  const [scope, setScope] = useState(bot?.trigger_scope ?? "members");
-  const scopes = { members: t("bot.scope.members"), list: t("bot.scope.list"), owner: t("bot.scope.owner") };
-  return (
-    <>
-      <Segments name="trigger_scope" label={t("bot.scope.label")} value={scope} options={scopes} onChange={setScope} />
-      {scope === "list" && (
-        <Loaded query={users}>
-          {(everyone) => (
-            <Choices label={t("bot.scope.people")}>
-              <Choice type="checkbox" checked disabled>
-                {me.username}
-              </Choice>
-              {everyone
-                .filter(({ id }) => id !== me.id)
-                .map(({ id, username }) => (
-                  <Choice
-                    key={id}
-                    type="checkbox"
-                    name="trigger_list"
-                    value={id}
-                    defaultChecked={bot?.trigger_list.includes(id)}
-                  >
-                    {username}
-                  </Choice>
-                ))}
-            </Choices>
-          )}
-        </Loaded>
-      )}
-    </>
-  );
-}
-
 const SKILL_MODES = ["prompt", "global", "off"] as const;
 
-function ToolFields({ bot }: { bot?: Bot }) {
+function ToolFields({ settings, change }: SettingsProps) {
   const { t } = useTranslation();
   return (
     <>
       <Choices whole label={t("tools.skills")}>
         {SKILL_MODES.map((mode) => (
-          <Choice key={mode} name="skills" value={mode} defaultChecked={mode === (bot?.skills ?? "prompt")}>
+          <Choice key={mode} name="skills" checked={mode === settings.skills} onChange={() => change({ skills: mode })}>
             <Explained name={t(`tools.${mode}`)} text={t(`tools.${mode}Text`)} />
           </Choice>
         ))}
       </Choices>
       <Choices whole label={t("tools.messages")}>
-        <Choice type="checkbox" name="require_mention" defaultChecked={bot?.require_mention ?? true}>
+        <Choice
+          type="checkbox"
+          checked={settings.require_mention}
+          onChange={({ target }) => change({ require_mention: target.checked })}
+        >
           <Explained name={t("tools.requireMention")} text={t("tools.requireMentionText")} />
         </Choice>
       </Choices>
@@ -109,20 +80,24 @@ function BotForm({ bot, machines }: { bot?: Bot; machines: Machine[] }) {
     ({ id, kind }) => kind !== "hosted" || me.is_admin || me.can_host || id === bot?.machine,
   );
   const [machineId, setMachineId] = useState(bot?.machine ?? usable[0]?.id);
-  const agents = usable.find(({ id }) => id === machineId)?.agents ?? [];
+  const machine = usable.find(({ id }) => id === machineId);
+  const agents = machine?.agents ?? [];
+  // Only these are sent, since sending a mode also resets the one that each chat may have.
+  const [changes, setChanges] = useState<Partial<Settings>>({});
   const [agent, setAgent] = useState(bot?.agent ?? mostReady(agents));
   if (!usable.length) return <Note tone="warn">{t(machines.length ? "bot.noHosting" : "machines.empty")}</Note>;
 
-  async function submit(values: Values, form: HTMLFormElement) {
-    const trigger_list = values.trigger_scope === "list" ? new FormData(form).getAll("trigger_list") : undefined;
-    const require_mention = "require_mention" in values;
-    const body = { ...values, agent, max_runs: Number(values.max_runs), trigger_list, require_mention };
+  async function submit({ name, avatar, role, model, max_runs }: Values) {
+    const deny_rules = changes.deny_rules?.filter(({ pattern }) => pattern.trim());
+    const approval_mode = changes.approval_mode === bot?.approval_mode ? undefined : changes.approval_mode;
+    const general = { name, avatar, role, machine: machineId, agent, model, max_runs: Number(max_runs) };
+    const body = { ...general, ...changes, approval_mode, deny_rules };
     await (bot ? api.patch(`/bots/${bot.id}`, body) : api.post("/bots", body));
     await refresh("bots");
   }
 
-  return (
-    <DialogForm action={t(bot ? "common.save" : "common.create")} submit={submit}>
+  const general = (
+    <>
       <div className="grid gap-4 sm:grid-cols-[1fr_20rem]">
         <Input name="name" label={t("bot.name")} defaultValue={bot?.name} required autoFocus />
         <AvatarField initial={bot?.avatar ?? "🤖"} />
@@ -152,8 +127,24 @@ function BotForm({ bot, machines }: { bot?: Bot; machines: Machine[] }) {
           required
         />
       </div>
-      <TriggerFields bot={bot} />
-      <ToolFields bot={bot} />
+    </>
+  );
+  const shared: SettingsProps = {
+    settings: { ...DEFAULTS, ...bot, ...changes },
+    change: (more) => setChanges({ ...changes, ...more }),
+  };
+  const unasked = agents.find(({ name }) => name === agent)?.unasked_text;
+  return (
+    <DialogForm action={t(bot ? "common.save" : "common.create")} submit={submit}>
+      <FormTabs
+        tabs={{
+          [t("botTab.general")]: general,
+          [t("botTab.access")]: <AccessFields {...shared} bot={bot} machine={machine} unasked={unasked} />,
+          [t("botTab.approvals")]: <ApprovalFields {...shared} bot={bot} />,
+          [t("botTab.rules")]: <DenyRules {...shared} />,
+          [t("botTab.tools")]: <ToolFields {...shared} />,
+        }}
+      />
     </DialogForm>
   );
 }

@@ -16,6 +16,7 @@ import { Empty, Loaded } from "@/ui/States";
 import { AgentState, agentLabel, SHELL } from "./agents";
 import { BotDialog } from "./BotDialog";
 import { InstallButton, SetUpButton } from "./Credentials";
+import { ModeTag } from "./SeatMode";
 
 function BotRow({ bot }: { bot: Bot }) {
   const { t } = useTranslation();
@@ -26,7 +27,12 @@ function BotRow({ bot }: { bot: Bot }) {
     <Row
       lead={<Avatar kind="bot" name={bot.name} emoji={bot.avatar} size="large" />}
       title={bot.name}
-      tags={agent && <AgentState agent={agent} />}
+      tags={
+        <>
+          {agent && <AgentState agent={agent} />}
+          <ModeTag mode={bot.approval_mode} />
+        </>
+      }
       text={[agent ? agentLabel(agent) : bot.agent, bot.model, machine?.name, t(`bot.scope.${bot.trigger_scope}`)]
         .filter(Boolean)
         .join(" · ")}

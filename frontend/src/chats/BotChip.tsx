@@ -5,6 +5,7 @@ import { useTranslation } from "react-i18next";
 import { useMe } from "@/api/session";
 import type { Seat } from "@/api/types";
 import { agentLabel } from "@/bots/agents";
+import { ModeTag, SeatMode } from "@/bots/SeatMode";
 import { isWaiting } from "@/live/reply";
 import { useActiveRuns } from "@/live/runs";
 import { Avatar } from "@/ui/Avatar";
@@ -39,6 +40,7 @@ function SeatDetails({ seat }: { seat: Seat }) {
         {seat.name}
       </p>
       {usage && <ContextPanel seat={seat} usage={usage} />}
+      <SeatMode seat={seat} />
       <QueueMode seat={seat} />
       <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-1.5 text-sm">
         {facts
@@ -92,6 +94,7 @@ export function BotChip({ seat }: { seat: Seat }) {
           <span className={clsx("size-1.5 rounded-full", PRESENCE[presence])} />
           {t(`presence.${presence}`)}
         </span>
+        <ModeTag mode={seat.approval_mode} />
         {seat.workspace.branch && (
           <span className="flex items-center gap-0.5 text-muted">
             <GitBranch role="img" aria-label={t("seat.branch")} className="size-3" />

@@ -9,10 +9,11 @@ import { useMe } from "@/api/session";
 import type { Attachment, Group, Message } from "@/api/types";
 import { useDraft } from "@/composer/drafts";
 import { useUnsent } from "@/composer/outbox";
+import { useAwaitingMe } from "@/inbox/queries";
 import { briefTime } from "@/lib/time";
 import { hiddenFrom } from "@/live/reducers";
 import { useActiveRuns, useRun } from "@/live/runs";
-import { awaits, stateLabel } from "@/runs/status";
+import { stateLabel } from "@/runs/status";
 import { SearchButton } from "@/search/Search";
 import { Button } from "@/ui/Button";
 import { openDialog } from "@/ui/Dialog";
@@ -43,14 +44,11 @@ function LastMessage({ message, named }: { message: Message; named: boolean }) {
 
 const ChatRow = memo(function ChatRow({ group, current }: { group: Group; current: boolean }) {
   const { t } = useTranslation();
-  const me = useMe();
   const { name } = useIdentity(group);
   const draft = gist(useDraft(group.id));
   const failed = useUnsent(group.id).some(({ state }) => state !== "sending");
-  const [running, needsMe] = useActiveRuns((all) => {
-    const runs = all.filter((run) => run.group === group.id);
-    return [runs.length > 0, runs.some((run) => awaits(run, me.id))];
-  });
+  const running = useActiveRuns((runs) => runs.some((run) => run.group === group.id));
+  const needsMe = useAwaitingMe().some((item) => item.group === group.id);
   const last = group.last_message;
   const mark = failed ? t("outbox.failed") : draft && !current ? t("chats.draft") : undefined;
   return (
@@ -80,7 +78,7 @@ const ChatRow = memo(function ChatRow({ group, current }: { group: Group; curren
                 t("timeline.empty")
               )}
             </span>
-            {needsMe && <ShieldAlert role="img" aria-label={t("run.needsYou")} className="text-warn" />}
+            {needsMe && <ShieldAlert role="img" aria-label={t("inbox.needsYou")} className="text-warn" />}
             {running && !needsMe && (
               <LoaderCircle
                 role="img"

@@ -3,7 +3,7 @@ import { useTranslation } from "react-i18next";
 import { Link } from "wouter";
 import { useMembers, useSeats } from "@/api/queries";
 import type { Group } from "@/api/types";
-import { useRunsAwaitingMe } from "@/runs/status";
+import { useAwaitingMe } from "@/inbox/queries";
 import { Button, IconButton } from "@/ui/Button";
 import { openDialog } from "@/ui/Dialog";
 import { Count } from "@/ui/Note";
@@ -17,7 +17,7 @@ export function Header({ group }: { group: Group }) {
   const { name, kind } = useIdentity(group);
   const seats = useSeats(group.id).data;
   const members = useMembers(group.id).data;
-  const elsewhere = useRunsAwaitingMe().filter((run) => run.group !== group.id).length;
+  const elsewhere = useAwaitingMe().filter((item) => item.group !== group.id).length;
   const addBot = () => openDialog(<AddBotDialog group={group.id} />);
   return (
     <header className="grid shrink-0 grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 border-b px-3 @4xl:grid-cols-[fit-content(30%)_minmax(0,1fr)_auto] md:pl-5">

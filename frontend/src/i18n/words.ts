@@ -1,6 +1,7 @@
 import * as account from "./areas/account";
 import * as admin from "./areas/admin";
 import * as approvals from "./areas/approvals";
+import * as audit from "./areas/audit";
 import * as bots from "./areas/bots";
 import * as chats from "./areas/chats";
 import * as entry from "./areas/entry";
@@ -8,12 +9,14 @@ import * as machines from "./areas/machines";
 import * as messages from "./areas/messages";
 import * as runs from "./areas/runs";
 import * as shell from "./areas/shell";
+import * as trust from "./areas/trust";
 import * as workbench from "./areas/workbench";
 
 export const en = {
   ...account.en,
   ...admin.en,
   ...approvals.en,
+  ...audit.en,
   ...bots.en,
   ...chats.en,
   ...entry.en,
@@ -21,6 +24,7 @@ export const en = {
   ...messages.en,
   ...runs.en,
   ...shell.en,
+  ...trust.en,
   ...workbench.en,
 };
 
@@ -28,6 +32,7 @@ export const zh: typeof en = {
   ...account.zh,
   ...admin.zh,
   ...approvals.zh,
+  ...audit.zh,
   ...bots.zh,
   ...chats.zh,
   ...entry.zh,
@@ -35,5 +40,6 @@ export const zh: typeof en = {
   ...messages.zh,
   ...runs.zh,
   ...shell.zh,
+  ...trust.zh,
   ...workbench.zh,
 };

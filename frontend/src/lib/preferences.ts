@@ -6,6 +6,7 @@ interface Preferences {
   language: "en" | "zh";
   workbenchWidth: number;
   lastChat: string;
+  notifications: boolean;
 }
 
 const defaults: Preferences = {
@@ -13,6 +14,7 @@ const defaults: Preferences = {
   language: navigator.language.startsWith("zh") ? "zh" : "en",
   workbenchWidth: 440,
   lastChat: "",
+  notifications: false,
 };
 
 const chosen = stored<unknown>("preference");

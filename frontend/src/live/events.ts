@@ -1,4 +1,4 @@
-import type { Approval, Group, Member, Message, Run, Seat, Step } from "@/api/types";
+import type { Approval, Group, Member, Message, Question, Run, Seat, Step } from "@/api/types";
 
 export type Heads = Record<string, number>;
 
@@ -14,6 +14,7 @@ interface Payloads {
   "message.updated": Message;
   "run.updated": Run;
   "approval.updated": Approval;
+  "question.updated": Question;
   "seat.updated": Seat;
   "member.updated": Member;
   "group.updated": Partial<Group>;
@@ -25,6 +26,7 @@ interface Payloads {
   "group.left": unknown;
   "group.read": { read_seq: number; unread: number };
   "machine.updated": { id: string };
+  "inbox.updated": unknown;
   reset: { head: number };
 }
 

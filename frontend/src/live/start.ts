@@ -29,7 +29,7 @@ function reduceQueries(event: LiveEvent): void {
 /** Passing events are not replayed, so what they would have told is fetched. */
 function recover(): void {
   if (useLiveStatus.getState() === "reconnecting") {
-    for (const name of ["groups", "machines", "steps"]) void refresh(name);
+    for (const name of ["groups", "inbox", "machines", "steps"]) void refresh(name);
     void cache.refetchQueries({ type: "active", predicate: (query) => query.state.status === "error" });
     retryUnsent();
   }
@@ -62,6 +62,7 @@ function apply(event: LiveEvent): void {
     replaceHiddenPreview(event.data);
     if (event.data.recalled) putAway(event.data);
   } else if (event.type === "machine.updated") void refresh("machines");
+  else if (event.type === "inbox.updated") void refresh("inbox");
   else if (event.type === "ready") recover();
 }
 
@@ -74,10 +75,12 @@ export function startLiveSync(): () => void {
       forgetActiveRuns(group);
       void refresh("group", group);
       void refresh("groups");
+      void refresh("inbox");
     },
     drop(group) {
       forgetActiveRuns(group);
       void refresh("groups");
+      void refresh("inbox");
     },
   });
   const connection = new Connection({

@@ -5,6 +5,7 @@ import { useTranslation } from "react-i18next";
 import { api } from "@/api/client";
 import { useSeats } from "@/api/queries";
 import type { Run } from "@/api/types";
+import { Asks } from "@/asks/Asks";
 import { Footer } from "@/changes/Footer";
 import { showProcess, useView } from "@/chats/view";
 import { isActive, isWaiting } from "@/live/reply";
@@ -15,7 +16,6 @@ import { ActionButton } from "@/ui/Action";
 import { Button } from "@/ui/Button";
 import { Note, Tag } from "@/ui/Note";
 import { AppendButton, InterruptButton } from "./Append";
-import { PendingApprovals } from "./Approvals";
 import { Origins } from "./Origins";
 import { Plan } from "./Plan";
 import { Fix, Retry } from "./Remedies";
@@ -79,7 +79,7 @@ export function RunBody({ run }: { run: Run }) {
           {text}
         </Note>
       ))}
-      {run.state === "waiting_approval" && !run.stopping && <PendingApprovals run={run} />}
+      <Asks run={run} />
       {(unfinished || run.reason_text) && (
         <Note tone={run.state === "failed" ? "bad" : troubled ? "warn" : "quiet"} actions={unfinished && remedies}>
           {run.reason_text ?? t("run.unfinished")}

@@ -1,16 +1,17 @@
 import clsx from "clsx";
-import { ShieldAlert } from "lucide-react";
+import { CircleHelp, ShieldAlert } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { useMe } from "@/api/session";
-import type { Run } from "@/api/types";
+import type { InboxItem, Run } from "@/api/types";
 import { useMemberName } from "@/chats/problems";
 import { jumpToCard } from "@/chats/view";
+import { useAwaitingMe } from "@/inbox/queries";
 import { isWaiting } from "@/live/reply";
 import { useActiveRuns } from "@/live/runs";
-import { awaits, RunState } from "./status";
+import { RunState } from "./status";
 
-function Chip({ run, needsMe }: { run: Run; needsMe: boolean }) {
+function Chip({ run, needsMe }: { run: Run; needsMe?: InboxItem }) {
   const { t } = useTranslation();
+  const question = needsMe?.kind === "question";
   return (
     <button
       type="button"
@@ -23,8 +24,8 @@ function Chip({ run, needsMe }: { run: Run; needsMe: boolean }) {
       <span className="max-w-32 truncate font-medium">{useMemberName(run.group, run.bot)}</span>
       {needsMe ? (
         <span className="flex items-center gap-1.5 font-medium text-warn">
-          <ShieldAlert className="size-3.5" />
-          {t("run.needsYou")}
+          {question ? <CircleHelp className="size-3.5" /> : <ShieldAlert className="size-3.5" />}
+          {t(question ? "inbox.needsAnswer" : "run.needsYou")}
         </span>
       ) : (
         <RunState run={run} />
@@ -36,8 +37,9 @@ function Chip({ run, needsMe }: { run: Run; needsMe: boolean }) {
 /** What needs me, then what runs, then what waits. */
 export function Strip({ group }: { group: string }) {
   const { t } = useTranslation();
-  const me = useMe();
-  const rank = (run: Run) => (awaits(run, me.id) ? 0 : isWaiting(run) ? 2 : 1);
+  const awaiting = useAwaitingMe();
+  const needsMe = ({ id }: Run) => awaiting.find(({ run }) => run === id);
+  const rank = (run: Run) => (needsMe(run) ? 0 : isWaiting(run) ? 2 : 1);
   const runs = useActiveRuns((all) =>
     all
       .filter((run) => run.group === group)
@@ -47,7 +49,7 @@ export function Strip({ group }: { group: string }) {
   return (
     <section aria-label={t("run.strip")} className="flex shrink-0 gap-1.5 overflow-x-auto px-3 py-1 md:px-5">
       {runs.map((run) => (
-        <Chip key={run.id} run={run} needsMe={awaits(run, me.id)} />
+        <Chip key={run.id} run={run} needsMe={needsMe(run)} />
       ))}
     </section>
   );

@@ -13,11 +13,9 @@ import {
   ShieldAlert,
 } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { useMe } from "@/api/session";
 import type { Run } from "@/api/types";
 import { duration, useNow } from "@/lib/time";
 import { isActive } from "@/live/reply";
-import { useActiveRuns } from "@/live/runs";
 import { silence } from "./silence";
 
 const LOOKS: Record<Run["state"], [LucideIcon, string]> = {
@@ -34,14 +32,6 @@ const LOOKS: Record<Run["state"], [LucideIcon, string]> = {
 };
 
 export const mayDirect = (run: Run, user: string) => user === run.requester || user === run.owner;
-
-export const awaits = (run: Run, user: string) =>
-  run.state === "waiting_approval" && run.owner === user && !run.stopping;
-
-export function useRunsAwaitingMe(): Run[] {
-  const me = useMe();
-  return useActiveRuns((runs) => runs.filter((run) => awaits(run, me.id)));
-}
 
 export function stateLabel(run: Run): string {
   if (run.stopping && isActive(run)) return i18next.t("run.stopping");

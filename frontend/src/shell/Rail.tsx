@@ -5,7 +5,7 @@ import { useTranslation } from "react-i18next";
 import { Link, useLocation } from "wouter";
 import { useGroups } from "@/api/queries";
 import { useMe } from "@/api/session";
-import { useRunsAwaitingMe } from "@/runs/status";
+import { useInbox } from "@/inbox/queries";
 import { Avatar } from "@/ui/Avatar";
 import logo from "@/ui/logo.svg";
 import { Count } from "@/ui/Note";
@@ -40,10 +40,10 @@ export function Rail() {
   const me = useMe();
   const inChat = useLocation()[0].startsWith("/chats/");
   const unread = useGroups().data?.reduce((sum, group) => sum + group.unread, 0) ?? 0;
-  const awaiting = useRunsAwaitingMe().length;
+  const awaiting = useInbox().data?.count ?? 0;
 
   useEffect(() => {
-    document.title = [unread && `(${unread})`, awaiting && `${t("run.needsYou")} ·`, "gonggong"]
+    document.title = [unread && `(${unread})`, awaiting && `${t("inbox.count", { n: awaiting })} ·`, "gonggong"]
       .filter(Boolean)
       .join(" ");
   }, [unread, awaiting, t]);

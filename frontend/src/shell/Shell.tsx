@@ -4,12 +4,14 @@ import { useTranslation } from "react-i18next";
 import { Redirect, Route, Switch, useLocation } from "wouter";
 import { Account } from "@/account/Account";
 import { Admin } from "@/admin/Admin";
+import { Audit } from "@/admin/Audit";
 import { useMe } from "@/api/session";
 import { Bots } from "@/bots/Bots";
 import { Chats } from "@/chats/Chats";
 import { openOutbox } from "@/composer/outbox";
+import { Inbox } from "@/inbox/Inbox";
+import { useNotifications } from "@/inbox/notifications";
 import { startLiveSync, useLiveStatus } from "@/live/start";
-import { Inbox } from "@/runs/Inbox";
 import { useSearchShortcut } from "@/search/Search";
 import { closeAllDialogs, Dialogs } from "@/ui/Dialog";
 import logo from "@/ui/logo.svg";
@@ -25,6 +27,7 @@ export function Splash() {
 function Screens() {
   const { t } = useTranslation();
   const me = useMe();
+  useNotifications();
   return (
     <Switch>
       <Route path="/chats/:id?">{({ id }) => <Chats id={id} />}</Route>
@@ -32,6 +35,7 @@ function Screens() {
       <Route path="/bots" component={Bots} />
       <Route path="/account" component={Account} />
       <Route path="/admin">{me.is_admin ? <Admin /> : <Redirect to="/chats" replace />}</Route>
+      {me.is_admin && <Route path="/admin/audit" component={Audit} />}
       <Route path="/invite/:code">
         <Page title={t("invite.page")}>
           <Empty icon={MailCheck} title={t("invite.signedIn", { name: me.username })} text={t("invite.signedInText")} />

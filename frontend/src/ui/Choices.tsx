@@ -41,11 +41,19 @@ export function Segments<T extends string>({ label, hideLabel, name, value, opti
   );
 }
 
+interface ChoicesProps {
+  label: string;
+  hint?: string;
+  whole?: boolean;
+  children: ReactNode;
+}
+
 /** A list of radio buttons or checkboxes, each a `Choice`. A long one scrolls, unless it must be seen `whole`. */
-export function Choices({ label, whole, children }: { label: string; whole?: boolean; children: ReactNode }) {
+export function Choices({ label, hint, whole, children }: ChoicesProps) {
   return (
     <fieldset className="min-w-0">
       <legend className="mb-1.5 font-medium text-sm">{label}</legend>
+      {hint && <p className="-mt-1.5 mb-1.5 text-muted text-xs">{hint}</p>}
       <div className={clsx("divide-y overflow-y-auto rounded-lg border", !whole && "max-h-72")}>{children}</div>
     </fieldset>
   );

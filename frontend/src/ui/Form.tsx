@@ -28,7 +28,12 @@ export function Form({ submit, action, look = "primary", wide, inline, onCancel,
   const control = (name: string) => ref.current?.querySelector<HTMLElement>(`.control[name="${CSS.escape(name)}"]`);
   const { mutate, error, isPending } = useMutation({
     mutationFn: (form: HTMLFormElement) => submit(Object.fromEntries(new FormData(form)) as Values, form),
-    onError: ({ fields = {} }) => Object.keys(fields).map(control).find(Boolean)?.focus(),
+    onError: ({ fields = {} }) => {
+      const wrong = Object.keys(fields).map(control).find(Boolean);
+      // As the browser's own check would, so that a tab that hides the field opens.
+      wrong?.dispatchEvent(new Event("invalid"));
+      wrong?.focus();
+    },
   });
   const fields = Object.entries(error?.fields ?? {});
   const unplaced = fields.filter(([name]) => !control(name)).map(([, sentence]) => sentence);

@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import type { LucideIcon } from "lucide-react";
+import type { ComponentProps, ReactNode } from "react";
 import { Scroller } from "./Scroller";
 
 /** A screen other than a chat. */
@@ -13,6 +14,16 @@ export function Page({ title, actions, children }: { title: string; actions?: Re
         <div className="mx-auto flex min-h-full max-w-3xl flex-col gap-8 p-4 md:p-8">{children}</div>
       </Scroller>
     </main>
+  );
+}
+
+/** A link among a page's `actions`. */
+export function PageLink({ icon: Icon, children, ...props }: ComponentProps<"a"> & { icon: LucideIcon }) {
+  return (
+    <a className="flex h-9 items-center gap-1.5 rounded-lg px-3 font-medium text-link hover:bg-hover" {...props}>
+      <Icon />
+      {children}
+    </a>
   );
 }
 

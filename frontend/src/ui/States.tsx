@@ -1,7 +1,8 @@
-import type { UseQueryResult } from "@tanstack/react-query";
+import type { UseInfiniteQueryResult, UseQueryResult } from "@tanstack/react-query";
 import { CloudAlert, type LucideIcon, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { ActionButton } from "./Action";
 import { Button } from "./Button";
 
 export function Loading() {
@@ -59,7 +60,7 @@ export function Failure({ text, retry }: { text: string; retry: () => void }) {
 }
 
 interface LoadedProps<T> {
-  query: UseQueryResult<T>;
+  query: UseQueryResult<T> | UseInfiniteQueryResult<T>;
   /** Shown for a list with nothing in it. */
   empty?: ReactNode;
   children: (data: T) => ReactNode;
@@ -70,4 +71,15 @@ export function Loaded<T>({ query, empty, children }: LoadedProps<T>) {
   const { data, error, refetch } = query;
   if (data === undefined) return error ? <Failure text={error.message} retry={() => refetch()} /> : <Loading />;
   return empty && Array.isArray(data) && !data.length ? empty : children(data);
+}
+
+/** Fetches a list's next page, while it has one. */
+export function More({ query }: { query: UseInfiniteQueryResult }) {
+  const { t } = useTranslation();
+  if (!query.hasNextPage) return null;
+  return (
+    <ActionButton className="self-center" act={() => query.fetchNextPage({ throwOnError: true })}>
+      {t("common.more")}
+    </ActionButton>
+  );
 }

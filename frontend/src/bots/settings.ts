@@ -1,0 +1,25 @@
+import type { Bot } from "@/api/types";
+
+/** What a new bot starts with. */
+export const DEFAULTS = {
+  approval_mode: "ask",
+  trigger_scope: "members",
+  trigger_list: [],
+  approvers: [],
+  requesters_decide: false,
+  trusted_bots: [],
+  deny_rules: [],
+  skills: "prompt",
+  require_mention: true,
+} satisfies Partial<Bot>;
+
+export type Settings = Pick<Bot, keyof typeof DEFAULTS>;
+
+/** A tab of the bot's dialog. */
+export interface SettingsProps {
+  settings: Settings;
+  change: (changes: Partial<Settings>) => void;
+}
+
+export const toggled = (ids: string[], id: string) =>
+  ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id];
