@@ -22,7 +22,10 @@ _BY_SUBCOMMAND = {
 }
 _BY_TARGET = ("make", "gmake", "just", "ninja", "rake", "gradle", "gradlew", "mvn", "mvnw")
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
-_TASK = re.compile(r"(build|tests?|lint|check|type-?check|format|fmt|compile|verify|coverage|all|assemble)([:_-].*)?")
+_TASK = re.compile(
+    r"(:[\w:-]+:)?"  # a Gradle subproject
+    r"(build|tests?|lint|check|type-?check|format|fmt|compile|verify|coverage|all|assemble|clean|package)([:_-].*)?"
+)
 _SHIPS = re.compile(r"deploy|publish|release|push|upload|install|prod")
 _HELPERS = re.compile(r"--?(exec|toolexec|vettool|script-shell|shell|eval|config|init-script|node-options|ldflags)")
 _OUTPUTS = re.compile(r"-o|--(out|output|outdir|outfile|output-file|junitxml|junit-xml|target-dir|basetemp)", re.I)
@@ -34,7 +37,8 @@ def is_project_tool(name: str) -> bool:
 
 
 def _build(call: Call, *, known: bool = True) -> None:
-    if list(call.args) == ["version" if call.name == "go" else "--version"]:
+    short = "-v" if call.name in _PACKAGE_MANAGERS else "--version"
+    if list(call.args) in ([short], ["version" if call.name == "go" else "--version"]):
         return
     call.note("policy_build" if known else "policy_command")
     for path in call.possible_paths():
@@ -80,6 +84,8 @@ def _package_manager(call: Call) -> None:
         call.note("policy_command" if verb == "dlx" else "policy_build")
         _npx(call.given(options.operands if is_project_tool(verb) else rest))
         return
+    if call.name == "bun" and "-" in (verb, *rest[:1]):
+        call.runs(["node", "-"])
     task = Options(rest, leading=True).operands[:1] if verb in ("run", "run-script") else [verb]
     _build(call, known=verb == "t" or _are_tasks(task))
 

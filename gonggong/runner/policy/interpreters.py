@@ -75,6 +75,9 @@ class Interpreter:
             call.note("policy_build")
             call.runs(call.args[1:])
             return
+        if list(call.args[:2]) == ["manage.py", "test"]:
+            builds.RULES["pytest"](call)
+            return
         options = Options(call.args, f"{self.code} {self.valued}", leading=True)
         programs = options.values(self.code)
         call.note("policy_build" if call.name == "node" and list(call.args[:1]) == ["--test"] else "policy_command")
@@ -103,4 +106,5 @@ RULES: dict[str, Callable[[Call], None]] = {
     **dict.fromkeys(["perl", "ruby", "lua", "rscript", "osascript"], Interpreter("-e -E", "-I -M -r")),
     "php": Interpreter("-r", "-d"),
     "pwsh": Interpreter(""),
+    "deno": lambda call: Interpreter("")(call.given(call.args[1:] if call.args[:1] == ["run"] else call.args)),
 }

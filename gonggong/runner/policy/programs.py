@@ -60,8 +60,9 @@ def _unknown(call: Call) -> None:
     call.note("policy_command")
     for path in call.possible_paths():
         call.place.touch(path)
-    # It may be a wrapper that we have not heard of.
-    call.runs(next((call.args[at:] for at, arg in enumerate(call.args[:-1]) if arg in _OFTEN_WRAPPED), []))
+    # It may be a wrapper that we have not heard of, unless those are the names of packages.
+    if Options(call.args).operands[:1] not in (["install"], ["add"], ["upgrade"]):
+        call.runs(next((call.args[at:] for at, arg in enumerate(call.args[:-1]) if arg in _OFTEN_WRAPPED), []))
 
 
 def _twister(call: Call) -> None:

@@ -39,6 +39,7 @@ class _Shell:
         if UNKNOWN in text:
             found.note("policy_runs_download" if DOWNLOADED in text else "policy_hidden")
         self._script = Script(text.replace(DOWNLOADED, UNKNOWN).replace(UNKNOWN, "${_}"))
+        found.spend(self._script.pipes)
         self._found = found
         self._expander = expander
         self._seen: State | None = None  # covers every state since the innermost loop or branch began

@@ -7,9 +7,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
+from gonggong.protocol.base import Problem
+
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
+# After a syntax error, the parser's time and memory grow with the square of these.
+MAX_PIPES = 2000
 REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _JOINERS = ("list", "pipeline", "redirected_statement", "negated_command")
 # To the parser some of these are spaces, and to a shell letters; on a card, others hide or reorder text.
@@ -43,6 +47,9 @@ class Script:
     def __init__(self, text: str) -> None:
         from tree_sitter import Parser
 
+        self.pipes = text.count("|") + text.count("<<")
+        if self.pipes > MAX_PIPES:
+            raise Problem("policy_too_many_pipes", limit=str(MAX_PIPES))
         self._source = text.encode(errors="replace")
         self.root = Parser(_bash()).parse(self._source).root_node
         self.is_sound = not self.root.has_error and not _DECEPTIVE.search(text)

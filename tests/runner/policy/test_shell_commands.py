@@ -74,10 +74,12 @@ def test_characters_that_hide_text_ask(char, workspace):
         ("( " * 1000 + "ls" + " )" * 1000, "policy_too_deep"),
         ("nice " * 100 + "ls", "policy_too_deep"),
         ("ls;" * 30_000, "policy_too_many_parts"),
+        ("ls|" * 2001, "policy_too_many_pipes"),
+        (f"x='{'ls|' * 1500}'; eval \"$x$x\"", "policy_too_many_pipes"),
         ("ls a\0b", "policy_not_text"),
         ("ls \ud800", "policy_not_text"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_past_a_limit_it_is_refused(command, code, workspace):
     refusal = verdict(command, workspace)
