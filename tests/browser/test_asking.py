@@ -29,8 +29,8 @@ def test_an_approver_decides_each_way_and_the_owner_revokes(team, tmp_path):
     outside = tmp_path / "sample.txt"
     outside.write_text("sample")
     owner, member = team.owner, team.member
-    script = f"[[run touch a]][[run touch a]][[run git reset --hard]][[run gonggong bot send hi --no-mention --file {outside}]]"
-    run = member.ask(team.group, f"@dev {script}")
+    commands = ["touch a", "touch a", "git reset --hard", f"gonggong bot send hi --no-mention --file {outside}"]
+    run = member.ask(team.group, "@dev " + "".join(f"[[run {command}]]" for command in commands))
     tab, approver = team.open(owner), team.open(member)
     expect(request(approver, 1)).to_contain_text(f"Waiting for {owner.username}")
     expect(request(approver, 1).get_by_role("timer")).to_contain_text("m ")

@@ -1,5 +1,3 @@
-from datetime import date, timedelta
-
 from playwright.sync_api import expect
 
 from tests.browser.test_accessibility import check
@@ -88,5 +86,5 @@ def test_an_admin_filters_pages_and_exports_the_audit_log(server, team):
     tab.field("Group name").fill("no such group")
     tab.button("Clear the filters").click()
     expect(rows).to_have_count(50)
-    tab.field("From").fill(str(date.today() + timedelta(days=2)))
+    tab.field("From").fill("2999-01-01")
     expect(tab.page.get_by_text("No entries match")).to_be_visible()
