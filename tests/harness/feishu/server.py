@@ -104,14 +104,16 @@ async def serve(feishu, kind, handler, scopes, request):
 
 
 async def read_body(request, call):
-    if call.kind in ("register", "upload"):
-        for name, value in (await request.post()).items():
-            call.body[name] = value
-            if isinstance(value, web.FileField):
-                with value.file:
-                    call.body[name] = value.file.read()
+    if call.kind == "register":
+        call.body = dict(await request.post())
+    elif call.kind == "upload":
+        require(request.content_type == "multipart/form-data", 234001, "not a multipart form")
+        # A file is known by its field, since the vendor's SDK gives its part no filename.
+        async for part in await request.multipart():
+            call.body[part.name] = bytes(await part.read()) if part.name in ("file", "image") else await part.text()
     elif raw := await request.read():
-        require(request.content_type == "application/json", 9499, "the body must be sent as application/json")
+        # The vendor's SDK asks for its token without naming a content type.
+        require(request.content_type == "application/json" or call.kind == "token", 9499, "not application/json")
         call.body, call.size = json_object(raw, 9499), len(raw)
 
 

@@ -19,10 +19,10 @@ FILE_TYPES = ("opus", "mp4", "pdf", "doc", "xls", "ppt", "stream")
 
 def uploaded(call, name, most):
     data = call.body.get(name)
-    require(isinstance(data, bytes | bytearray), 234001, f"{name} must be a file in a multipart form")
+    require(data is not None, 234001, f"{name} is missing")
     require(data, 234010)
     require(len(data) <= most, 234006)
-    return bytes(data)
+    return data
 
 
 def upload_image(feishu, call):
