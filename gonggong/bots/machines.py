@@ -6,21 +6,21 @@ The database says which connection holds a machine. The process that has that co
 import socket
 from collections.abc import Collection
 from datetime import timedelta
-from functools import partial
 from typing import Protocol
 
-from django.db import transaction
+from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import TypeAdapter
 
 from gonggong.bots.models import Machine, PendingOrder
+from gonggong.bots.relay import RemoteCarrier
 from gonggong.protocol import HEARTBEAT_SECONDS
 from gonggong.protocol.calls import A, Call
 from gonggong.protocol.orders import Order
 from gonggong.protocol.reports import Inventory
 from gonggong.system import broadcast
-from gonggong.system.db import new_id, writing
+from gonggong.system.db import after_commit, new_id, writing
 from gonggong.system.errors import Refusal
 
 ORDERS: TypeAdapter[Order] = TypeAdapter(Order)
@@ -42,6 +42,11 @@ _carriers: dict[str, Carrier] = {}  # by connection: those of this process
 
 
 def hosted_machine() -> Machine:
+    """The server's own. Scaled out, that is the oldest worker that is running."""
+    if settings.SCALED:
+        if worker := online().filter(kind=Machine.Kind.HOSTED).order_by("id").first():
+            return worker
+        raise Refusal(503, "no_worker")
     with writing():
         return Machine.objects.get_or_create(kind=Machine.Kind.HOSTED, defaults={"name": socket.gethostname()})[0]
 
@@ -69,7 +74,7 @@ def connect(machine_id: str, carrier: Carrier) -> str:
 
 def renew(machine_id: str, connection: str) -> bool:
     """False once the connection has been replaced or cut off."""
-    with writing():
+    with writing(shared=True):
         return bool(Machine.objects.filter(id=machine_id, connection=connection).update(last_seen_at=timezone.now()))
 
 
@@ -89,7 +94,7 @@ def _hand_to(chosen: QuerySet[Machine], **presence: object) -> None:
             Machine.objects.filter(id=machine_id).update(**presence)
             broadcast.passing("machine.updated", {"id": machine_id})
             if before:
-                transaction.on_commit(partial(wake_connection, before), robust=True)
+                after_commit(wake_connection, before)
 
 
 def carrier(machine_id: str | None) -> Carrier:
@@ -105,7 +110,7 @@ def local_carrier(connection: str) -> Carrier | None:
 
 
 def _reach(connection: str) -> Carrier | None:
-    return local_carrier(connection)
+    return local_carrier(connection) or (RemoteCarrier(connection, CALL_SECONDS) if settings.SCALED else None)
 
 
 def wake_connection(connection: str) -> None:
@@ -123,7 +128,7 @@ def send_order(machine_id: str | None, order: Order) -> None:
     """Call it in the transaction whose change the order carries out."""
     if machine_id:
         PendingOrder.objects.create(machine_id=machine_id, body=order.model_dump())
-        transaction.on_commit(partial(wake, machine_id), robust=True)
+        after_commit(wake, machine_id)
 
 
 def pending_orders(machine_id: str, sent: Collection[str] = ()) -> dict[str, Order]:
@@ -136,7 +141,7 @@ def pending_orders(machine_id: str, sent: Collection[str] = ()) -> dict[str, Ord
 
 
 def acknowledge(machine_id: str, keys: Collection[str]) -> None:
-    with writing():
+    with writing(shared=True):
         PendingOrder.objects.filter(machine_id=machine_id, key__in=keys).delete()
 
 

@@ -20,6 +20,7 @@ from gonggong.groups.log import writing_group
 from gonggong.groups.messages import check_content, erase, find_mentions, post_message
 from gonggong.groups.models import Group, Member, Message
 from gonggong.runs import directing
+from gonggong.system.db import lock
 from gonggong.system.errors import Refusal
 from gonggong.system.parameters import parameters
 from gonggong.system.wording import word
@@ -98,6 +99,7 @@ def _addressed_seats(group: Group, mentioned: list[str], quote: Message | None) 
 
 
 def _check_rate(sender: User) -> None:
+    lock(f"sender {sender.id}")  # the limit spans groups
     limit, now = parameters()["messages_per_minute"], timezone.now()
     recent = Message.objects.filter(
         author__in=memberships(sender).values("id"), created_at__gt=now - MINUTE, client_id__isnull=False

@@ -1,11 +1,11 @@
-"""The `gonggong` command. Only `serve` loads Django."""
+"""The `gonggong` command. Only those that need the database load Django."""
 
 from importlib import import_module
 
 import click
 
 # Each is defined in the module of its name. An agent calls `bot` often, and must not wait for the others' imports.
-_COMMANDS = ["agents", "bot", "serve"]
+_COMMANDS = ["agents", "bot", "serve", "worker"]
 
 
 class _LazyGroup(click.Group):

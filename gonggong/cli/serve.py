@@ -1,13 +1,12 @@
 """`gonggong serve`."""
 
 import os
-import secrets
-import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
-from filelock import FileLock, Timeout
 
+from gonggong.cli import preparing
 from gonggong.cli.options import data_option
 
 
@@ -16,33 +15,30 @@ from gonggong.cli.options import data_option
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one.")
 @data_option
 def serve(host: str, port: int, data: Path) -> None:
-    """Migrate, then run the server and its hosted machine in one process."""
-    if not shutil.which("git"):
-        raise click.ClickException("git is missing. Install it from your package manager or https://git-scm.com.")
-    private = data / "server"
-    private.mkdir(mode=0o700, exist_ok=True)
-    try:
-        lock = FileLock(private / "lock", mode=0o600).acquire(timeout=0)
-    except Timeout:
-        raise click.ClickException(
-            f"Another gonggong server is already using {data}. Stop it, or choose another folder with --data."
-        ) from None
-    with lock:
-        _create_private_files(private)
-        os.environ.update(GONGGONG_DATA=str(data), DJANGO_SETTINGS_MODULE="gonggong.site.settings")
+    """Migrate, then run the server and its hosted machine in one process.
 
-        import django
-
-        django.setup()
+    With GONGGONG_DATABASE_URL and GONGGONG_REDIS_URL it is one web process of several, beside `gonggong worker`.
+    """
+    with ExitStack() as held:
+        if not preparing.is_scaled():
+            preparing.need_git()
+            held.enter_context(preparing.take_folder(data))
+            _prepare_sqlite(data / "server")
+        preparing.load_django(data)
 
         from gonggong.site.serve import run_server
 
         run_server(host, port)
 
 
-def _create_private_files(folder: Path) -> None:
-    (folder / "gonggong.sqlite3").touch(mode=0o600)  # SQLite gives its journal the same mode
-    key = folder / "secret-key"
-    key.touch(mode=0o600)
-    if not key.read_text():
-        key.write_text(secrets.token_urlsafe(50))
+def _prepare_sqlite(folder: Path) -> None:
+    urls = " and ".join(preparing.URLS)
+    if os.environ.get("GONGGONG_SHARED"):
+        raise click.ClickException(f"GONGGONG_SHARED is for scaling out. Unset it, or also set {urls}.")
+    database, moved = folder / preparing.DATABASE, folder / preparing.MOVED_DATABASE
+    if moved.exists() and not database.exists():
+        raise click.ClickException(
+            f"This installation has moved to PostgreSQL: set {urls}. "
+            f"To go back to how it was before the move, rename {moved} to {database.name}."
+        )
+    database.touch(mode=0o600)  # SQLite gives its journal the same mode

@@ -80,6 +80,7 @@ class Hub:
             "joined": self._join,
             "account_changed": self._identify_again,
             "passing": self._pass_on,
+            "missed": self._make_up,
         }
         async for notice in notices:
             self._enqueue(handlers[notice.pop("type")], **notice)
@@ -90,9 +91,8 @@ class Hub:
             await self._enqueue(self._ping_everyone).wait()
 
     async def _attach(self, listener: Listener) -> None:
-        groups = Member.objects.filter(user_id=listener.user_id, active=True).values_list("group_id", "group__seq")
         self._people[listener.user_id].add(listener)
-        heads = await self.query(lambda: dict(groups))
+        heads = await self.query(_heads_for, listener.user_id)
         for group, head in heads.items():
             await self._catch_up(group, head)
         for group, head in heads.items():
@@ -134,6 +134,16 @@ class Hub:
                 listener.language = person.language or listener.language
             else:
                 await listener.close(SIGNED_OUT)
+
+    async def _make_up(self, surely: bool) -> None:
+        """Notices were lost, as when Redis restarts, so the database is asked all that they could have said."""
+        for user in [user for user, listeners in self._people.items() if listeners]:
+            await self._identify_again(user)
+            for group, head in (await self.query(_heads_for, user)).items():
+                await self._join(user, group, head)
+        await self._catch_up_everywhere()
+        if surely:
+            await self._pass_on(None, {"type": "inbox.updated", "group": None, "data": {}})
 
     async def _pass_on(self, user: str | None, event: Json) -> None:
         audience: Iterable[Listener]
@@ -194,14 +204,21 @@ class Hub:
         if listener.ping_due:
             await listener.ping(self._heads(listener))
 
-    async def _ping_everyone(self) -> None:
+    async def _catch_up_everywhere(self) -> None:
         for group, head in (await self.query(log.heads, list(self._rooms))).items():
-            await self._catch_up(group, head)  # in case a notice was lost
+            await self._catch_up(group, head)
+
+    async def _ping_everyone(self) -> None:
+        await self._catch_up_everywhere()  # in case a process died between its commit and its notice
         for listener in self._everyone():
             await listener.ping(self._heads(listener))
 
     def _everyone(self) -> list[Listener]:
         return [listener for listeners in self._people.values() for listener in listeners]
+
+
+def _heads_for(user: str) -> dict[str, int]:
+    return dict(Member.objects.filter(user_id=user, active=True).values_list("group_id", "group__seq"))
 
 
 def _people_in(group: str) -> set[str]:

@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from celery import current_app
-from django.db import transaction
 
 from gonggong.bots.models import Seat, Workspace
 from gonggong.groups.log import emit
 from gonggong.runs.models import ACTIVE, LIVE, WAITING, Run
+from gonggong.system.db import after_commit
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,15 @@ def _directory_in_use(seat_id: str) -> bool:
 
 def dispatch(run_id: str) -> None:
     """Only a wake-up: should it be lost, the sweep sends another."""
-    transaction.on_commit(partial(current_app.send_task, "execute_run", [run_id], ignore_result=True), robust=True)
+    after_commit(partial(current_app.send_task, "execute_run", [run_id], ignore_result=True))
 
 
 def advance(bot_id: str) -> None:
+    """Looks after the commit: of two transactions in different groups, the later then sees what both did."""
+    after_commit(_dispatch_due, bot_id)
+
+
+def _dispatch_due(bot_id: str) -> None:
     for run_id, place in places(bot_id).items():
         if not place.waiting_for:
             dispatch(run_id)

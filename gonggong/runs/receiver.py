@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 
-from django.db import OperationalError
+from django.db import InterfaceError, OperationalError
 
 from gonggong.protocol.reports import Ended, Report, RunReport, Text
 from gonggong.runs.models import LIVE, Run
@@ -73,7 +73,8 @@ class ReportReceiver:
 
     def _store_text(self) -> None:
         self._store_by = time.monotonic() + STORE_TEXT_SECONDS
-        with writing():
+        known = self._unstored.keys() <= self._groups.keys()  # then their groups can be locked in order
+        with writing(shared=known):
             for run in sorted(self._unstored, key=lambda run: self._groups.get(run, "")):
                 apply_run_reports(self._machine_id, self._unstored[run])
         self._unstored.clear()
@@ -84,7 +85,7 @@ def _persist(step: Callable[..., None], *args: Report) -> None:
     while True:
         try:
             return step(*args)
-        except OperationalError as error:
+        except (OperationalError, InterfaceError) as error:
             logger.error("Cannot store a report (%s). Trying again.", error)
             time.sleep(1)
         except Exception:

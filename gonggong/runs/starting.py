@@ -17,6 +17,7 @@ from gonggong.runs.models import Addition, Run, RunState
 from gonggong.runs.policy import policy_for
 from gonggong.runs.prompts import Prompt, choose_background
 from gonggong.runs.rules import objection
+from gonggong.system.db import lock
 from gonggong.system.parameters import parameters
 
 
@@ -24,7 +25,9 @@ def start_run(run_id: str) -> None:
     """Does nothing until the run's turn has come. However often this is called, the run starts once."""
     group_id, bot_id = Run.objects.values_list("group_id", "bot_id").get(id=run_id)
     with writing_group(group_id):
-        bot = Bot.objects.select_for_update(of=["self"]).select_related("owner", "machine").get(id=bot_id)
+        lock(f"bot {bot_id}")  # its `max_runs` spans groups
+        bot = Bot.objects.select_related("owner", "machine").get(id=bot_id)
+        lock(f"machine {bot.machine_id}")  # and so do the turns that seats take in a directory
         places = queue.places(bot_id)
         if run_id not in places or places[run_id].waiting_for:
             return

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 from django.db import Error, close_old_connections
 
 from gonggong.bots import machines
+from gonggong.bots.models import Machine
 from gonggong.protocol import HEARTBEAT_SECONDS
 from gonggong.protocol.calls import A, Call, ListAgents
 from gonggong.runner.runner import Runner
@@ -24,8 +25,8 @@ T = TypeVar("T")
 
 
 class HostedMachine:
-    def __init__(self, data: Path) -> None:
-        self._machine = machines.hosted_machine()
+    def __init__(self, machine: Machine, data: Path) -> None:
+        self._machine = machine
         self._receiver = ReportReceiver(self._machine.id)
         self._runner = Runner(data, self._receiver.put, LocalServer(self._machine.id))
         self._loop = asyncio.new_event_loop()

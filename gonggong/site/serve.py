@@ -1,4 +1,4 @@
-"""One process: daphne on the main thread, beside a Celery worker and the hosted machine."""
+"""daphne on the main thread. Unless scaled out, a Celery worker and the hosted machine run beside it."""
 
 import gc
 import ipaddress
@@ -12,31 +12,42 @@ from django.conf import settings
 from django.core.management import call_command
 
 from gonggong.accounts.actions import setup_token
+from gonggong.bots import machines
 from gonggong.site.asgi import application
 from gonggong.site.hosted import HostedMachine
+from gonggong.site.joining import join
 from gonggong.site.web_server import WebServer
 from gonggong.site.worker import start_worker
 from gonggong.system import leases
 
 
 def run_server(host: str, port: int) -> None:
+    if settings.SCALED:
+        join()
+        _serve_web(host, port)
+        return
     call_command("migrate", verbosity=0)
-    call_command("clearsessions")
     leases.release_all()
-    machine = HostedMachine(settings.DATA)
+    machine = HostedMachine(machines.hosted_machine(), settings.DATA)
+    machine.start()
+    try:
+        _serve_web(host, port)
+    finally:
+        machine.close()
+
+
+def _serve_web(host: str, port: int) -> None:
+    call_command("clearsessions")
 
     def listening() -> None:
-        start_worker()
+        if not settings.SCALED:
+            start_worker()
         gc.freeze()  # what is loaded by now stays, so no request need pay for scanning it
         _announce(host, server.listening_addresses[0][1])
 
     (endpoint,) = build_endpoint_description_strings(host=host, port=port)
     server = WebServer(application, [f"{endpoint}:backlog=1024"], ready_callable=listening, server_name="gonggong")
-    machine.start()
-    try:
-        server.run()
-    finally:
-        machine.close()
+    server.run()
     if server.failure:
         raise click.ClickException(f"{server.failure} Choose another --host or --port.")
 

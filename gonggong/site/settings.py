@@ -1,21 +1,28 @@
 """Django settings. Importing them creates nothing: `gonggong serve` prepares the data folder."""
 
+import hashlib
 import os
 import secrets
+import ssl
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_data_path
 
-from gonggong.site import proxy
+from gonggong.site import proxy, services
 
 DATA = Path(os.environ.get("GONGGONG_DATA") or user_data_path("gonggong"))
-PRIVATE = DATA / "server"  # apart from the workspaces and agents
-SCALED = bool(os.environ.get("GONGGONG_REDIS_URL"))  # several processes, on PostgreSQL and Redis
+# Apart from the workspaces and agents. Every process of an installation has the same one.
+PRIVATE = Path(os.environ.get("GONGGONG_SHARED") or DATA / "server").expanduser().resolve()
+MACHINE_ID_FILE = DATA / "server/machine-id"  # a worker's
+REDIS_URL = services.redis_url()
+SCALED = bool(REDIS_URL)  # several processes, on PostgreSQL and Redis
 WEB_BUNDLE = Path(__file__).parent / "web"
 
 _key_file = PRIVATE / "secret-key"
 SECRET_KEY = _key_file.read_text() if _key_file.exists() else secrets.token_urlsafe(50)
+FINGERPRINT = hashlib.sha256(f"installation {SECRET_KEY}".encode()).hexdigest()[:16]
 ALLOWED_HOSTS = ["*"]  # colleagues come by any LAN name or address, and no link is built from the Host header
 ROOT_URLCONF = "gonggong.site.urls"
 APPEND_SLASH = False
@@ -47,20 +54,19 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
 ]
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": PRIVATE / "gonggong.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",  # a deferred one fails at once when it turns from reading to writing
-            "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-        },
-    }
+SQLITE = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": PRIVATE / "gonggong.sqlite3",
+    "CONN_MAX_AGE": None,
+    "OPTIONS": {
+        "transaction_mode": "IMMEDIATE",  # a deferred one fails at once when it turns from reading to writing
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    },
 }
+DATABASES = {"default": services.postgres() or SQLITE}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-CHANNEL_LAYERS = {
+CHANNEL_LAYERS: dict[str, Any] = {
     "default": {
         "BACKEND": "channels.layers.InMemoryChannelLayer",
         "CONFIG": {"capacity": 10_000, "group_expiry": 2**31},
@@ -68,10 +74,26 @@ CHANNEL_LAYERS = {
 }
 
 CELERY_BROKER_URL = "memory://localhost/"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.01}  # the default would add up to a second to every run
+# The default interval would add up to a second to every run.
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"polling_interval": 0.01}
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0  # at a prefetch limit, the memory transport pauses for seconds
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_TASK_IGNORE_RESULT = True
+
+REDIS_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 5, "socket_keepalive": True}
+if SCALED:  # names carry the fingerprint, so that installations can share a Redis
+    _redis = {"address": REDIS_URL, "health_check_interval": 10, **REDIS_OPTIONS}
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [_redis], "prefix": f"gonggong.{FINGERPRINT}."},
+    }
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, **REDIS_OPTIONS}  # no request waits for Redis to return
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED} if REDIS_URL.startswith("rediss:") else None
+    CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker does, for as long as it takes
+    CELERY_TASK_PUBLISH_RETRY = False
+    CELERY_TASK_DEFAULT_QUEUE = f"gonggong.{FINGERPRINT}.tasks"
+    CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # we have none; unset, Celery warns of it
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
@@ -125,5 +147,6 @@ LOGGING = {
         "django": {"handlers": [], "level": "ERROR"},  # a 4xx is the caller's news, and its path may hold a code
         "django.security": {"level": "CRITICAL"},
         "axes": {"level": "ERROR"},
+        "channels_redis": {"level": "CRITICAL"},  # a traceback a second while Redis is away; `bus` says it once
     },
 }

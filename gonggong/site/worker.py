@@ -1,16 +1,35 @@
 """The Celery app, and its worker and clock as threads of this process."""
 
+import logging
 import threading
-import time
+from typing import Any
 
 from celery import Celery
+from django.conf import settings
+from django.db import DatabaseError
+from kombu.exceptions import OperationalError
 
 from gonggong.runs.tasks import sweep
+from gonggong.system import leases
 
 SWEEP_SECONDS = 5
+CLOCK = "clock"
+logger = logging.getLogger(__name__)
+_stopping = threading.Event()
+
+
+class Waker(Celery):
+    def send_task(self, *args: Any, **options: Any) -> Any:
+        """A task only wakes, so one that the broker cannot take is left for the sweep to find again."""
+        try:
+            return super().send_task(*args, **options)
+        except OperationalError as error:
+            logger.warning("The broker did not take a task (%s). The sweep will make up for it.", error)
+            return None
+
 
 # Without Celery's Django fix-up, which would close the database connection after every task.
-app = Celery("gonggong", fixups=[])
+app = Waker("gonggong", fixups=[])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.set_default()
 
@@ -22,7 +41,17 @@ def start_worker() -> None:
     threading.Thread(target=_keep_time, name="clock", daemon=True).start()
 
 
+def stop_worker() -> None:
+    """Lets another worker have the clock at once."""
+    _stopping.set()
+    leases.release(CLOCK)
+
+
 def _keep_time() -> None:
-    while True:
-        sweep.delay()
-        time.sleep(SWEEP_SECONDS)
+    while not _stopping.is_set():
+        try:
+            if not settings.SCALED or leases.take(CLOCK, 3 * SWEEP_SECONDS):
+                sweep.delay()
+        except DatabaseError as error:
+            logger.error("Cannot reach the database (%s). Trying again.", error)
+        _stopping.wait(SWEEP_SECONDS)

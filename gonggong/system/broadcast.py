@@ -1,40 +1,56 @@
 """Tells the hubs that something changed, once it is committed. A notice only wakes: the database is the truth."""
 
 import asyncio
+import threading
 from collections.abc import AsyncIterator
+from itertools import count
 from typing import Any
 
-from channels.layers import BaseChannelLayer, channel_layers
 from django.db import transaction
 
+from gonggong.system import bus
+from gonggong.system.db import new_id
+
 TOPIC = "notices"
-# The in-memory layer wakes its reader only when written to from the reader's own loop.
-_loop: asyncio.AbstractEventLoop | None = None
+PULSE_SECONDS = 2
+_origin, _numbers, _numbering = new_id(), count(1), threading.Lock()
 
 
-def _layer() -> BaseChannelLayer:
-    return channel_layers["default"]
+async def subscribe() -> AsyncIterator[bus.Json]:
+    """Each process numbers its notices, so that a gap shows. It is reported as a notice of the type `missed`."""
+    messages = await bus.subscribe(TOPIC)
 
-
-async def subscribe() -> AsyncIterator[dict[str, Any]]:
-    global _loop
-    channel = await _layer().new_channel()
-    await _layer().group_add(TOPIC, channel)
-    _loop = asyncio.get_running_loop()
-
-    async def notices() -> AsyncIterator[dict[str, Any]]:
-        while True:
-            yield await _layer().receive(channel)
+    async def notices() -> AsyncIterator[bus.Json]:
+        last: dict[str, int] = {}
+        async for message in messages:
+            origin, number = message["origin"], message["number"]
+            if number != last.get(origin, 0) + 1:
+                yield {"type": "missed", "surely": origin in last}
+            last[origin] = number
+            if message["notice"]:
+                yield message["notice"]
 
     return notices()
 
 
-def _publish(**notice: Any) -> None:
-    def send() -> None:
-        if _loop and _loop.is_running():
-            asyncio.run_coroutine_threadsafe(_layer().group_send(TOPIC, notice), _loop)
+def start_pulse() -> None:
+    """Empty notices, so that the loss of the last real one shows too."""
 
-    transaction.on_commit(send)
+    async def pulse() -> None:
+        while True:
+            _send({})
+            await asyncio.sleep(PULSE_SECONDS)
+
+    bus.spawn(pulse())
+
+
+def _send(notice: bus.Json) -> None:
+    with _numbering:
+        bus.publish(TOPIC, {"origin": _origin, "number": next(_numbers), "notice": notice})
+
+
+def _publish(**notice: Any) -> None:
+    transaction.on_commit(lambda: _send(notice))
 
 
 def log_grew(group: str, seq: int) -> None:

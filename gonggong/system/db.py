@@ -4,8 +4,9 @@ import base64
 import secrets
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import connection, transaction
 
@@ -34,6 +35,11 @@ def writing(*, shared: bool = False) -> Iterator[None]:
             if outermost:
                 lock("writing", shared=shared)
             yield
+
+
+def after_commit(wake: Callable[..., Any], *args: Any) -> None:
+    """For what only wakes: its failure is logged, and fails neither the caller nor the next one."""
+    transaction.on_commit(lambda: wake(*args), robust=True)  # Django cannot log the failure of a `partial`
 
 
 def lock(name: str, *, shared: bool = False) -> None:

@@ -41,3 +41,4 @@ class Installation(models.Model):
 
     id = models.IntegerField(primary_key=True, default=1)
     fingerprint = models.CharField(max_length=64)  # of the secret key
+    folder = models.TextField()  # as the first process knew it

@@ -90,7 +90,7 @@ def _member_named(members: QuerySet[Member], name: str, refusal: str) -> Member:
 
 def _send(run: Run, call: tools.Send) -> ToolAnswer:
     author, client_id = run.seat.member, f"{run.id}:{call.key}"[:128]
-    sent = Message.objects.filter(author=author, client_id__gt=f"{run.id}:", client_id__lt=f"{run.id};")
+    sent = run.group.messages.filter(seq__gt=run.card.seq, author=author, client_id__startswith=f"{run.id}:")
     if not (message := sent.filter(client_id=client_id).first()):
         if sent.count() >= MAX_SENDS:
             raise Refusal(429, "tool_too_many_sends", limit=MAX_SENDS)

@@ -13,10 +13,14 @@ import re
 import secrets
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
+from tests.harness import services
 from tests.harness.client import PASSWORD, Client
 from tests.harness.waiting import eventually
 
@@ -25,13 +29,16 @@ MOCK_AGENT = Path(__file__).with_name("mock_agent.py")
 
 
 class Server:
-    """`env` adds to its environment. Its machine.toml starts with the agent `mock`."""
+    """`env` adds to its environment. Its machine.toml starts with the agent `mock`.
+
+    Under `make test-services` it is a web process and a worker, on a database of their own, started and stopped as one.
+    """
 
     def __init__(self, folder, *, host="127.0.0.1", env=None, program=(sys.executable, "-m", "gonggong")):
         self.folder = Path(folder)
         self.data, self.home, self.log = self.folder / "data", self.folder / "home", self.folder / "server.log"
         self.host, self.port, self.program = host, 0, program
-        self.process = self.admin = self.own_command = None
+        self.process = self.worker = self.admin = self.own_command = None
         self.env = {
             "PATH": os.pathsep.join([str(Path(shutil.which("git")).parent), os.defpath]),
             "HOME": str(self.home),
@@ -39,6 +46,9 @@ class Server:
             "GONGGONG_SETUP_TOKEN": SETUP_TOKEN,
             **(env or {}),
         }
+        if "TEST_POSTGRES_URL" in os.environ and "GONGGONG_DATABASE_URL" not in self.env:
+            self.env["GONGGONG_DATABASE_URL"] = services.new_database(os.environ["TEST_POSTGRES_URL"])
+            self.env["GONGGONG_REDIS_URL"] = os.environ["TEST_REDIS_URL"]
         self.home.mkdir(parents=True, exist_ok=True)
         self.data.mkdir(exist_ok=True)
         self.add_mock_agent("mock")
@@ -56,6 +66,18 @@ class Server:
 
     def times_prompted(self, words):
         return sum(words in blocks[-1] for blocks in self.prompts())
+
+    @property
+    def database_url(self):
+        return self.env.get("GONGGONG_DATABASE_URL")
+
+    def sql(self, statement, *params):
+        """Its rows. Write `%s` for a parameter, and SQL that SQLite and PostgreSQL both take."""
+        if self.database_url:
+            return services.query(self.database_url, statement, *params)
+        plain = [str(param.replace(tzinfo=None)) if isinstance(param, datetime) else param for param in params]
+        with closing(sqlite3.connect(self.data / "server/gonggong.sqlite3", timeout=60)) as database, database:
+            return database.execute(statement.replace("%s", "?"), plain).fetchall()
 
     @property
     def url(self):
@@ -76,24 +98,36 @@ class Server:
 
     def start(self):
         """A restart keeps the port."""
-        with self.log.open("w") as log:
-            self.process = subprocess.Popen(
-                self.command, env=self.env, cwd=self.home, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-            )
-
-        def announced():
-            assert self.process.poll() is None, self.log.read_text()
-            return re.search(r"running at http://\S+:(\d+)", self.log.read_text())
-
-        self.port = int(eventually(announced, timeout=120)[1])
+        self.log.write_text("")
+        self.process = self.spawn(self.command)
+        if self.database_url:
+            self.worker = self.spawn([*self.program, "worker", "--data", str(self.data)])
+            self.said(self.worker, "is working as")
+        self.port = int(self.said(self.process, r"running at http://\S+:(\d+)")[1])
         return self
 
+    def spawn(self, command):
+        with self.log.open("a") as log:
+            return subprocess.Popen(
+                command, env=self.env, cwd=self.home, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+    def said(self, process, pattern):
+        def found():
+            assert process.poll() is None, self.log.read_text()
+            return re.search(pattern, self.log.read_text())
+
+        return eventually(found, timeout=120)
+
     def stop(self, sig=signal.SIGTERM):
-        self.process.send_signal(sig)
+        processes = [process for process in (self.process, self.worker) if process]
+        for process in processes:
+            process.send_signal(sig)
         try:
-            return self.process.wait(60)
+            return max((process.wait(60) for process in processes), key=abs)
         finally:
-            self.process.kill()
+            for process in processes:
+                process.kill()
 
     def kill(self):
         self.stop(signal.SIGKILL)

@@ -94,9 +94,9 @@ def test_tokens_are_stored_hashed_and_can_be_revoked(server, member, owner):
     created = member.post("/tokens", name="Sample script")
     script = server.client(created["token"])
     assert script.get("/me")["id"] == member.id
-    stored = b"".join(file.read_bytes() for file in (server.data / "server").iterdir())
-    assert created["id"].encode() in stored
-    assert created["token"].encode() not in stored
+    stored = str(server.sql("SELECT * FROM accounts_token"))
+    assert created["id"] in stored
+    assert created["token"] not in stored
     listed = member.all("/tokens")[0]
     assert (listed["name"], "token" in listed, bool(listed["last_used_at"])) == ("Sample script", False, True)
     assert owner.refusal("DELETE", f"/tokens/{created['id']}") == (404, "not_found")

@@ -4,6 +4,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 
 from tests.harness.client import PASSWORD
 from tests.harness.server import SETUP_TOKEN, Server
@@ -58,6 +59,7 @@ def test_a_refused_form_makes_nothing_and_can_be_sent_again(tmp_path):
         assert visitor.refusal("POST", "/setup", **FORM) == (409, "setup_done")
 
 
+@pytest.mark.one_process
 def test_data_is_private_and_defaults_to_the_users_data_folder(tmp_path):
     server = Server(tmp_path)
     server.own_command = [*server.program, "serve", "--port", "0"]
@@ -68,6 +70,7 @@ def test_data_is_private_and_defaults_to_the_users_data_folder(tmp_path):
             assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
 
 
+@pytest.mark.one_process
 def test_a_second_server_on_the_folder_or_the_port_is_refused(server, tmp_path):
     def refusal(*command):
         ended = subprocess.run(command, env=server.env, capture_output=True, text=True, timeout=120)

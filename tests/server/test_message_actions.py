@@ -1,6 +1,5 @@
 import json
-import sqlite3
-from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 
 def test_reactions_toggle_and_need_something_to_react_to(owner, member, group, bot, gate):
@@ -41,9 +40,8 @@ def test_recall_takes_the_words_out_of_history_quotes_search_and_replay(owner, m
 def test_recall_is_for_24_hours_and_deleting_for_oneself_for_ever(server, owner, member, group):
     def written(hours_ago):
         message = owner.send(group, f"written {hours_ago} hours ago")["id"]
-        with closing(sqlite3.connect(server.data / "server/gonggong.sqlite3", timeout=60)) as database, database:
-            change = "UPDATE groups_message SET created_at = datetime('now', ?) WHERE id = ?"
-            database.execute(change, [f"-{hours_ago} hours", message])
+        then = datetime.now(UTC) - timedelta(hours=hours_ago)
+        server.sql("UPDATE groups_message SET created_at = %s WHERE id = %s", then, message)
         return f"/messages/{message}"
 
     assert owner.post(f"{written(23.9)}/recall")["recalled"]

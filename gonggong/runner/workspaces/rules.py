@@ -34,8 +34,10 @@ def check_directory(given: str, data: Path) -> Path:
         raise Problem("directory_unreadable", path=shown)
     if path == path.parent or _is_among(path, [Path.home()]):
         raise Problem("directory_too_wide", path=shown)
-    if _is_among(path, [data, *data.parents]) or _is_among(data, list(path.parents)):
-        raise Problem("directory_overlaps_data", path=shown)
+    shared = Path(os.environ.get("GONGGONG_SHARED") or data).expanduser().resolve()  # the server's key is there
+    for private in (data, shared):
+        if _is_among(path, [private, *private.parents]) or _is_among(private, list(path.parents)):
+            raise Problem("directory_overlaps_data", path=shown)
     return path
 
 

@@ -14,6 +14,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.IntegerField(default=1, primary_key=True, serialize=False)),
                 ("fingerprint", models.CharField(max_length=64)),
+                ("folder", models.TextField()),
             ],
         ),
         migrations.CreateModel(

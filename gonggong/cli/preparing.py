@@ -1,0 +1,59 @@
+"""What the commands that run a server do before Django loads."""
+
+import os
+import secrets
+import shutil
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import click
+from filelock import FileLock, Timeout
+
+URLS = ["GONGGONG_DATABASE_URL", "GONGGONG_REDIS_URL"]
+DATABASE, MOVED_DATABASE = "gonggong.sqlite3", "gonggong.sqlite3.moved"
+
+
+def is_scaled() -> bool:
+    missing = [name for name in URLS if not os.environ.get(name, "").strip()]
+    if len(missing) == 1:
+        raise click.ClickException(
+            f"{missing[0]} is not set. To scale out, set both {' and '.join(URLS)}. For one process, set neither."
+        )
+    return not missing
+
+
+def need_git() -> None:
+    if not shutil.which("git"):
+        raise click.ClickException("git is missing. Install it from your package manager or https://git-scm.com.")
+
+
+def take_folder(data: Path) -> AbstractContextManager[object]:
+    """One hosted machine at a time works in a data folder."""
+    (data / "server").mkdir(mode=0o700, exist_ok=True)
+    try:
+        return FileLock(data / "server/lock", mode=0o600).acquire(timeout=0)
+    except Timeout:
+        raise click.ClickException(
+            f"Another gonggong server or worker is already using {data}. Stop it, or choose another folder with --data."
+        ) from None
+
+
+def load_django(data: Path) -> None:
+    private = Path(os.environ.get("GONGGONG_SHARED") or data / "server").expanduser().resolve()
+    try:
+        private.mkdir(mode=0o700, exist_ok=True)
+        _create_key(private / "secret-key")
+    except OSError as error:
+        raise click.ClickException(f"Cannot use {private}: {error.strerror}.") from None
+    os.environ.update(GONGGONG_DATA=str(data), DJANGO_SETTINGS_MODULE="gonggong.site.settings")
+
+    import django
+
+    django.setup()
+
+
+def _create_key(key: Path) -> None:
+    with FileLock(key.with_suffix(".lock"), mode=0o600):  # several processes may start together
+        key.touch(mode=0o600)
+        if not key.read_text():
+            key.write_text(secrets.token_urlsafe(50))
