@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
+from time import thread_time
 
 from gonggong.protocol.base import Problem
 
@@ -71,6 +72,7 @@ class Findings:
         self.edits: set[Path | None] = set()
         self.removed_trees: set[Path] = set()
         self.steps = 0
+        self.started = thread_time()
         self._depth = 0
 
     def note(self, code: str, subject: str = "") -> None:

@@ -34,12 +34,10 @@ def judge_command(text: str, place: Place) -> None:
 
 class _Shell:
     def __init__(self, text: str, found: Findings, expander: Expander) -> None:
-        found.spend(len(text) // 200)
         found.part = found.part or text
         if UNKNOWN in text:
             found.note("policy_runs_download" if DOWNLOADED in text else "policy_hidden")
-        self._script = Script(text.replace(DOWNLOADED, UNKNOWN).replace(UNKNOWN, "${_}"))
-        found.spend(self._script.pipes)
+        self._script = Script(text.replace(DOWNLOADED, UNKNOWN).replace(UNKNOWN, "${_}"), found)
         self._found = found
         self._expander = expander
         self._seen: State | None = None  # covers every state since the innermost loop or branch began

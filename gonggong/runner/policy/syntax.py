@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from functools import cache
+from time import thread_time
 from typing import TYPE_CHECKING
 
 from gonggong.protocol.base import Problem
+from gonggong.runner.policy.findings import Findings
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
 # After a syntax error, the parser's time and memory grow with the square of these.
 MAX_PIPES = 2000
+MAX_SECONDS = 2  # of processor time, so that a busy machine gives the same verdict
 REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _JOINERS = ("list", "pipeline", "redirected_statement", "negated_command")
 # To the parser some of these are spaces, and to a shell letters; on a card, others hide or reorder text.
@@ -43,15 +46,26 @@ def _bash() -> Language:
     return Language(tree_sitter_bash.language())
 
 
-class Script:
-    def __init__(self, text: str) -> None:
-        from tree_sitter import Parser
+def _parse(source: bytes, deadline: float) -> Node:
+    from tree_sitter import Parser
 
-        self.pipes = text.count("|") + text.count("<<")
-        if self.pipes > MAX_PIPES:
+    parser = Parser(_bash())
+    try:
+        # Only a parser that is fed in pieces can be stopped.
+        tree = parser.parse(lambda at, _: source[at : at + 4096], progress_callback=lambda *_: thread_time() > deadline)
+    except ValueError:
+        raise Problem("policy_too_slow", limit=str(MAX_SECONDS)) from None
+    return tree.root_node
+
+
+class Script:
+    def __init__(self, text: str, found: Findings) -> None:
+        pipes = text.count("|") + text.count("<<")
+        if pipes > MAX_PIPES:
             raise Problem("policy_too_many_pipes", limit=str(MAX_PIPES))
+        found.spend(pipes + len(text) // 200)
         self._source = text.encode(errors="replace")
-        self.root = Parser(_bash()).parse(self._source).root_node
+        self.root = _parse(self._source, found.started + MAX_SECONDS)
         self.is_sound = not self.root.has_error and not _DECEPTIVE.search(text)
 
     def text(self, node: Node) -> str:

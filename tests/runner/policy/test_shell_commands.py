@@ -86,6 +86,19 @@ def test_past_a_limit_it_is_refused(command, code, workspace):
     assert (refusal.outcome, refusal.why.code) == ("deny", code)
 
 
+def test_a_parse_that_outlasts_its_limit_is_given_up(workspace, monkeypatch):
+    monkeypatch.setattr("gonggong.runner.policy.syntax.MAX_SECONDS", 0)
+    refusal = verdict(")" * 99_000, workspace)
+    assert (refusal.outcome, refusal.why.code) == ("deny", "policy_too_slow")
+
+
+def test_chinese_text_is_read_whole_wherever_the_parsers_pieces_end(workspace):
+    for shift in range(3):
+        assert verdict(f"echo {'a' * shift}{'说明' * 3000} > 文档/新.md", workspace).why.params == {
+            "subject": "文档/新.md"
+        }
+
+
 def test_long_and_plain_commands_are_within_the_limits(workspace):
     assert verdict(" && ".join(["ls src"] * 1000), workspace, "ask").outcome == "allow"
     assert verdict("cat > big.txt <<'EOF'\n" + "a line\n" * 14_000 + "EOF", workspace, "auto").outcome == "allow"
