@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from gonggong.accounts.models import User
 from gonggong.bots import grants, machines
-from gonggong.bots.models import Bot, Machine, Seat
+from gonggong.bots.models import LIMITS, Bot, Machine, Seat
 from gonggong.groups.actions import add_member, deactivate_member, rename_member
 from gonggong.groups.log import emit, writing_group
 from gonggong.groups.models import Group, Member
@@ -75,6 +75,7 @@ def change_bot(bot: Bot, **fields: Any) -> None:
                     begin_afresh(seat)
                 change_seat(seat, workspace=seat.workspace, mode_override=seat.mode_override)
         _audit_trust(bot, changed, lists)
+        _audit_limits(bot, changed)
         for field, value in changed.items():
             setattr(bot, field, value)
         bot.save(update_fields=changed)
@@ -89,6 +90,12 @@ def _audit_trust(bot: Bot, changed: dict[str, Any], lists: dict[str, set[Any]]) 
     names = {name: sorted(getattr(one, "username", None) or one.name for one in lists[name]) for name in lists}
     for setting, value in ({name: changed[name] for name in TRUST_SETTINGS if name in changed} | names).items():
         audit("trust_changed", bot.owner, bot=bot.name, setting=setting, after=json.dumps(value, ensure_ascii=False))
+
+
+def _audit_limits(bot: Bot, changed: dict[str, Any]) -> None:
+    for setting in filter(changed.__contains__, [*LIMITS, "time_zone"]):
+        before, after = ("∞" if value is None else value for value in (getattr(bot, setting), changed[setting]))
+        audit("limit_changed", bot.owner, bot=bot.name, setting=setting, before=before, after=after)
 
 
 def set_mode(seat: Seat, mode: str) -> None:

@@ -6,6 +6,8 @@ from gonggong.system.db import new_id
 from gonggong.system.models import Record
 from gonggong.system.names import MAX_NAME
 
+LIMITS = ["daily_runs_per_person", "daily_tokens_per_person", "daily_runs", "daily_tokens"]
+
 
 class Machine(Record):
     class Kind(models.TextChoices):
@@ -77,6 +79,12 @@ class Bot(Record):
     trusted_bots = models.ManyToManyField("self", symmetrical=False, related_name="+", blank=True)  # other owners'
     skills = models.CharField(max_length=8, choices=Skills, default=Skills.PROMPT)
     require_mention = models.BooleanField(default=True)  # its `send` must say whom it mentions, if anyone
+    daily_runs_per_person = models.PositiveIntegerField(null=True, blank=True)  # None: no limit
+    daily_tokens_per_person = models.PositiveBigIntegerField(null=True, blank=True)
+    daily_runs = models.PositiveIntegerField(null=True, blank=True)
+    daily_tokens = models.PositiveBigIntegerField(null=True, blank=True)
+    time_zone = models.CharField(max_length=64, default="UTC")  # whose midnight resets the limits
+    offered_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # until its owner confirms it
     deleted = models.BooleanField(default=False)  # its runs and messages stay
 
 

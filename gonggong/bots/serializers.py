@@ -4,12 +4,14 @@ from typing import Any, get_args
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from gonggong.accounts.models import User
 from gonggong.bots import machines
-from gonggong.bots.models import Bot, Grant, Machine, Seat, Workspace
+from gonggong.bots.models import LIMITS, Bot, Grant, Machine, Seat, Workspace
 from gonggong.protocol.policy import DenyRule
 from gonggong.system.http import ReasonCode, ReasonText, Shape
 from gonggong.system.language import say
 from gonggong.system.names import NameField
+from gonggong.system.time_zones import TimeZoneField
 from gonggong.system.wording import catalogue
 
 AGENT_SOURCES = ["builtin", "catalogue", "custom"]
@@ -74,6 +76,8 @@ class DenyRuleSerializer(Shape):
 class BotSerializer(serializers.ModelSerializer[Bot]):
     name = NameField()
     deny_rules = serializers.ListField(child=DenyRuleSerializer(), max_length=100, required=False)
+    owner = serializers.PrimaryKeyRelatedField(queryset=User.objects.filter(is_active=True), required=False)
+    time_zone = TimeZoneField(required=False)
 
     class Meta:
         model = Bot
@@ -81,9 +85,12 @@ class BotSerializer(serializers.ModelSerializer[Bot]):
             *["id", "owner", "name", "avatar", "role", "machine", "agent", "model"],
             *["max_runs", "approval_mode", "trigger_scope", "trigger_list", "skills", "require_mention"],
             *["deny_rules", "approvers", "requesters_decide", "trusted_bots"],
+            *[*LIMITS, "time_zone", "offered_by"],
         ]
-        read_only_fields = ["id", "owner"]
-        extra_kwargs = {"max_runs": {"min_value": 1, "max_value": 100}}
+        read_only_fields = ["id", "offered_by"]
+        extra_kwargs = {"max_runs": {"min_value": 1, "max_value": 100}} | {
+            limit: {"max_value": 10**12 if "tokens" in limit else 10**6} for limit in LIMITS
+        }
 
 
 class PeerBotSerializer(serializers.ModelSerializer[Bot]):

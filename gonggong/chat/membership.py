@@ -4,7 +4,7 @@ from typing import Any
 
 from gonggong.accounts.models import User
 from gonggong.bots import actions as bots
-from gonggong.bots import grants, workspaces
+from gonggong.bots import grants, offers, workspaces
 from gonggong.bots.models import Bot, Grant, Seat
 from gonggong.groups import actions as groups
 from gonggong.groups.access import check_group_admin, check_not_direct
@@ -56,6 +56,7 @@ def delete_bot(bot: Bot) -> None:
     with writing():
         for seat in bots.active_seats().filter(bot=bot).order_by("group_id"):
             _remove_seat(seat, bot.owner)
+        offers.settle_offer(bot, confirmed=False)
         Bot.objects.filter(id=bot.id).update(deleted=True)
 
 

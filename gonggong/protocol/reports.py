@@ -7,6 +7,7 @@ from pydantic import Field
 from gonggong.protocol.base import AgentCommand, AgentInfo, Model, ProviderInfo, Reason
 from gonggong.protocol.changes import DiffSummary, FileChange
 from gonggong.protocol.policy import Scope
+from gonggong.protocol.usage import Used
 
 MAX_QUESTIONS = 4
 MAX_OPTIONS = 20
@@ -145,6 +146,7 @@ RunEvent = Annotated[
     | StepChanged
     | PlanChanged
     | ContextUsed
+    | Used
     | PermissionAsked
     | QuestionsAsked
     | PermissionWithdrawn

@@ -15,6 +15,7 @@ from gonggong.runs import queue
 from gonggong.runs.models import WAITING, Run, RunState
 from gonggong.runs.rules import objection
 from gonggong.system.parameters import parameters
+from gonggong.usage.budgets import runs_spent
 
 
 def request_run(seat: Seat, requester: User, trigger: Message, request: str, **fields: Any) -> Run:
@@ -22,7 +23,8 @@ def request_run(seat: Seat, requester: User, trigger: Message, request: str, **f
     run = Run(group_id=seat.group_id, seat=seat, bot=seat.bot, requester=requester, request=request, **fields)
     run.trigger, run.card = trigger, post_message(seat.member, Message.Kind.RUN)
     run.chain = run.parent.chain if run.parent else run.id
-    if reason := objection(seat, requester) or queue_full(seat):
+    waiting = seat.bot.runs.filter(state__in=WAITING)
+    if reason := objection(seat, requester) or queue_full(seat) or runs_spent(seat, requester, waiting):
         run.state, run.reason, run.ended_at = RunState.REFUSED, reason.model_dump(), timezone.now()
     else:
         queue.dispatch(run.id)

@@ -16,6 +16,7 @@ from gonggong.runs import asks, handoffs, queue
 from gonggong.runs.actions import change_run, request_run
 from gonggong.runs.models import ACTIVE, LIVE, WAITING, Addition, Run, RunState, Step
 from gonggong.runs.rules import grounded
+from gonggong.usage.models import Usage
 
 LISTED_COMMANDS = 20  # on the card; the steps have them all
 
@@ -35,6 +36,9 @@ def end_run(run: Run, state: str, reason: Reason | None = None) -> None:
     stored = reason.model_dump() if reason else why_stopped
     outcome = {"state": state, "reason": stored, "left_at": run.left_at, **_commands(run)}
     change_run(run, ended_at=timezone.now(), stopping=False, step=None, **outcome)
+    if run.started_at and run.ended_at:
+        seconds = round((run.ended_at - run.started_at).total_seconds(), 3)
+        Usage.objects.filter(run=run).update(state=state, seconds=seconds)
 
     for addition in run.additions.filter(state=Addition.State.PENDING):
         lapses = called_off or (reason and reason.code == "bot_removed")

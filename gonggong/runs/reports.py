@@ -10,6 +10,7 @@ from gonggong.groups.log import writing_group
 from gonggong.protocol import reports
 from gonggong.protocol.base import Reason
 from gonggong.protocol.orders import StopRun
+from gonggong.protocol.usage import Used
 from gonggong.runs import approvals, asks, changes, questions, queue
 from gonggong.runs.actions import add_notice, change_run
 from gonggong.runs.ending import end_run, settle_addition
@@ -17,6 +18,7 @@ from gonggong.runs.models import LIVE, Addition, Run, RunState
 from gonggong.runs.serializers import render_step
 from gonggong.system import broadcast
 from gonggong.system.db import writing
+from gonggong.usage import recording
 
 
 def apply_report(machine_id: str, report: reports.Report) -> None:
@@ -76,6 +78,8 @@ def _apply(run: Run, report: reports.RunReport) -> None:
         case reports.ContextUsed() if not run.seat.restart_pending:
             if run.seat.context != (context := {"used": event.used, "size": event.size}):
                 change_seat(run.seat, context=context)
+        case Used():
+            recording.record(run.id, run.seat_id, event)
         case reports.PermissionAsked() if not run.stopping:
             approvals.ask(run, event)
         case reports.QuestionsAsked() if not run.stopping:

@@ -4,13 +4,14 @@ from gonggong.accounts.models import User
 from gonggong.bots.models import Bot, Machine, Seat, Workspace
 from gonggong.protocol.base import Reason
 from gonggong.runs.models import Run
+from gonggong.usage.budgets import tokens_spent
 
 
 def objection(seat: Seat, requester: User) -> Reason | None:
     bot = seat.bot
     if code := not_allowed(bot, requester) or grounded(bot) or _no_workspace(seat):
         return Reason(code=code, params={"bot": seat.member.name, "owner": bot.owner.username})
-    return None
+    return tokens_spent(seat, requester)
 
 
 def not_allowed(bot: Bot, requester: User) -> str | None:
@@ -30,6 +31,8 @@ def may_direct(run: Run, user: User) -> bool:
 
 def grounded(bot: Bot) -> str | None:
     """Why the bot may not work at all."""
+    if bot.offered_by_id:
+        return "bot_unconfirmed"
     if not bot.machine:
         return "bot_unbound"
     if not bot.owner.is_active:

@@ -8,6 +8,7 @@ from gonggong.runs import queue
 from gonggong.runs.models import WAITING, Handoff, Run, Step
 from gonggong.system.http import ReasonCode, ReasonText, Shape
 from gonggong.system.language import say_reason
+from gonggong.usage.serializers import RunUsageSerializer
 
 PLAN_STATUSES = ["pending", "in_progress", "completed"]
 
@@ -75,6 +76,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     background = BackgroundSerializer(read_only=True)
     commands = RanCommandSerializer(many=True, read_only=True)
     diff = DiffSummarySerializer(read_only=True, allow_null=True)
+    usage = RunUsageSerializer(read_only=True, allow_null=True)
 
     class Meta:
         model = Run
@@ -83,7 +85,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *["hop", "chain", "parent", "handed_by", "handoffs", "background", "command", "active_at"],
             *["state", "stopping", "reason", "reason_text", "position", "waiting_for"],
             *["reply", "reply_part", "step", "plan", "notices", "created_at", "started_at", "ended_at"],
-            *["commands", "command_count", "approval_count", "question_count", "diff", "undone_by"],
+            *["commands", "command_count", "approval_count", "question_count", "diff", "undone_by", "usage"],
         ]
 
     def get_handed_by(self, run: Run) -> str | None:
@@ -96,7 +98,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
 
 def runs_to_render() -> QuerySet[Run]:
     handoffs = Prefetch("handoffs", Handoff.objects.select_related("target__member"))
-    return Run.objects.select_related("bot", "retried_as").prefetch_related(handoffs)
+    return Run.objects.select_related("bot", "retried_as", "usage").prefetch_related(handoffs)
 
 
 class ChangeSerializer(Shape):

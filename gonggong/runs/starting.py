@@ -19,12 +19,15 @@ from gonggong.runs.prompts import Prompt, choose_background
 from gonggong.runs.rules import objection
 from gonggong.system.db import lock
 from gonggong.system.parameters import parameters
+from gonggong.usage import budgets
+from gonggong.usage.models import Usage
 
 
 def start_run(run_id: str) -> None:
     """Does nothing until the run's turn has come. However often this is called, the run starts once."""
     group_id, bot_id = Run.objects.values_list("group_id", "bot_id").get(id=run_id)
     with writing_group(group_id):
+        budgets.lock_limited_bots(group_id)
         lock(f"bot {bot_id}")  # its `max_runs` spans groups
         bot = Bot.objects.select_related("owner", "machine").get(id=bot_id)
         lock(f"machine {bot.machine_id}")  # and so do the turns that seats take in a directory
@@ -36,7 +39,7 @@ def start_run(run_id: str) -> None:
         run.bot = run.seat.bot = bot
         if not (run.requester.is_active and memberships(run.requester).filter(group_id=group_id).exists()):
             end_run(run, RunState.VOIDED, Reason(code="requester_left"))
-        elif reason := objection(run.seat, run.requester):
+        elif reason := objection(run.seat, run.requester) or budgets.runs_spent(run.seat, run.requester):
             end_run(run, RunState.FAILED if reason.code == "workspace_unusable" else RunState.REFUSED, reason)
         elif machines.is_online(bot.machine_id):
             _hand_over(run)
@@ -84,3 +87,5 @@ def _hand_over(run: Run) -> None:
     machines.send_order(run.bot.machine_id, StartRun.model_validate(order))
     where = {"machine": run.bot.machine, "workspace": seat.workspace}
     change_run(run, state=RunState.RUNNING, started_at=now, active_at=now, background=run.background, **where)
+    whose = {"bot": run.bot, "requester": run.requester, "group": run.group}
+    Usage.objects.create(run=run, agent=run.bot.agent, model=run.bot.model, started_at=now, **whose)

@@ -44,6 +44,7 @@ INSTALLED_APPS = [
     "gonggong.groups",
     "gonggong.bots",
     "gonggong.runs",
+    "gonggong.usage",
 ]
 MIDDLEWARE = [
     "gonggong.site.proxy.client_address",

@@ -6,7 +6,10 @@ from gonggong.site.page import page
 from gonggong.system import errors
 
 urlpatterns = [
-    *(path("api/v1/", include(f"gonggong.{app}.api")) for app in ("chat", "runs", "bots", "accounts", "system")),
+    *(
+        path("api/v1/", include(f"gonggong.{app}.api"))
+        for app in ("chat", "runs", "usage", "bots", "accounts", "system")
+    ),
     path("api/v1/schema", SpectacularJSONAPIView.as_view()),
     path("healthz", health),
     re_path(r"^(?!api/|assets/)", page),

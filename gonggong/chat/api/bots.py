@@ -10,6 +10,7 @@ from rest_framework.views import APIView
 from gonggong.accounts.authentication import caller
 from gonggong.bots import actions
 from gonggong.bots.models import Bot, Grant, Seat
+from gonggong.bots.offers import offer_bot, settle_offer
 from gonggong.bots.serializers import (
     BotSerializer,
     GrantSerializer,
@@ -54,6 +55,8 @@ class Bots(ListAPIView[Bot]):
     @extend_schema(responses={201: BotSerializer})
     def post(self, request: Request) -> Response:
         owner, fields = caller(request), read(BotSerializer, request)
+        if (other := fields.pop("owner", owner)) != owner:
+            return Response(BotSerializer(offer_bot(owner, other, **fields)).data, status=201)
         if machine := fields.get("machine"):
             actions.check_may_host(owner, machine)
             actions.find_agent(machine, fields["agent"])
@@ -67,13 +70,22 @@ class OneBot(APIView):
         return Response(BotSerializer(_own_bot(request, bot_id)).data)
 
     def patch(self, request: Request, bot_id: str) -> Response:
-        bot = _own_bot(request, bot_id)
-        change_bot(bot, **read(BotSerializer, request))
+        bot, fields = _own_bot(request, bot_id), read(BotSerializer, request)
+        if fields.pop("owner", bot.owner) != bot.owner:
+            raise Refusal(400, "owner_is_fixed")
+        change_bot(bot, **fields)
         return Response(BotSerializer(bot).data)
 
     def delete(self, request: Request, bot_id: str) -> Response:
         delete_bot(_own_bot(request, bot_id))
         return Response(status=204)
+
+
+class Confirm(APIView):
+    @extend_schema(request=None, responses=BotSerializer)
+    def post(self, request: Request, bot_id: str) -> Response:
+        settle_offer(bot := _own_bot(request, bot_id), confirmed=True)
+        return Response(BotSerializer(bot).data)
 
 
 class Peers(ListAPIView[Bot]):
@@ -143,6 +155,7 @@ class CancelWorkspace(APIView):
 urlpatterns = [
     path("bots", Bots.as_view()),
     path("bots/<id:bot_id>", OneBot.as_view()),
+    path("bots/<id:bot_id>/confirm", Confirm.as_view()),
     path("bots/<id:bot_id>/peers", Peers.as_view()),
     path("bots/<id:bot_id>/grants", Grants.as_view()),
     path("bots/<id:bot_id>/grants/<id:grant_id>", OneGrant.as_view()),

@@ -1,0 +1,1 @@
+"""What runs use: its record, its sums, and the limits on it."""
