@@ -16,6 +16,7 @@ from gonggong.runner.agents.launch import Launch
 from gonggong.runner.choices import Offer, choose
 from gonggong.runner.clipping import scrub
 from gonggong.runner.forms import WITHDRAWN
+from gonggong.runner.meter import Meter
 from gonggong.runner.processes import Mark
 from gonggong.runner.turn import CANCELLED, Turn
 from gonggong.runner.wire import Json, dig, number_at, text_at
@@ -54,6 +55,7 @@ class Conversation:
         self._mode = ""
         self._warnings: set[str] = set()
         self._turn: Turn | None = None
+        self._meter: Meter | None = None  # outlasts the turn, since a cancelled prompt is answered with its usage
         self._answer: asyncio.Task[Any] | None = None
 
     @property
@@ -113,7 +115,17 @@ class Conversation:
         params = {"sessionId": self.session, "prompt": blocks}
         turn.announce(self.advertised.news())
         self._turn, self._cancelling = turn, False
-        self._answer = asyncio.create_task(self.agent.request("session/prompt", params))
+        self._answer = asyncio.create_task(self._prompt(params, turn))
+
+    async def _prompt(self, params: Json, turn: Turn) -> Any:
+        counting = "turn" if self.launch.counts_turns else self.advertised.habits.counting
+        self._meter = meter = turn.meter(self.session, counting)
+        answer = None
+        try:
+            return (answer := await self.agent.request("session/prompt", params))
+        finally:
+            self._meter = None
+            meter.close(answer)
 
     async def outcome(self, turn: Turn, interrupting: asyncio.Event) -> str:
         """ACP's stop reason, or INTERRUPTED, which calls for `cancel`. After any exception, call `end`."""
@@ -219,6 +231,8 @@ class Conversation:
             if self._turn:
                 self._turn.announce(self.advertised.news())
         elif dig(params, "sessionId") == self.session:
+            if self._meter:
+                self._meter.hear(update)
             if update.get("sessionUpdate") == "usage_update" and (used := number_at(update, "used")):
                 self._shrunk |= used < self._used * _SHRUNK
                 self._used = used

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gonggong.runner.meter import Counting
 from gonggong.runner.wire import Json
 
 
@@ -16,6 +17,7 @@ class Habits:
     input_trails: bool = False  # a request for permission can overtake the update that has the call's input
     plan_title: str = ""  # how the title begins of a plan that it does not mark as one
     mode_words: str = ""  # it tells of a change of mode only by a piece of reply that begins so
+    counting: Counting = "session"  # ACP describes the tokens as the session's totals
     session: Json = field(default_factory=dict)  # more parameters for opening a session
 
 
@@ -25,13 +27,18 @@ _CLAUDE_OPTIONS = {"settings": {"permissions": {"ask": _CLAUDE_ASKS}, "useAutoMo
 
 
 HABITS = {
-    "OpenCode": Habits(compact="compact", input_trails=True),
+    "OpenCode": Habits(compact="compact", input_trails=True, counting="last_call"),
     "@agentclientprotocol/claude-agent-acp": Habits(
-        compact="compact", obeys_last_block=True, session={"_meta": {"claudeCode": {"options": _CLAUDE_OPTIONS}}}
+        compact="compact",
+        obeys_last_block=True,
+        counting="turn",
+        session={"_meta": {"claudeCode": {"options": _CLAUDE_OPTIONS}}},
     ),
-    "@agentclientprotocol/codex-acp": Habits(compact="compact", hides_shell=True),
-    "qwen-code": Habits(compact="compress"),
-    "gemini-cli": Habits(title_is_command=True, plan_title="Requesting plan approval", mode_words="[MODE_UPDATE] "),
+    "@agentclientprotocol/codex-acp": Habits(compact="compact", hides_shell=True, counting="turn"),
+    "qwen-code": Habits(compact="compress", counting="calls"),
+    "gemini-cli": Habits(
+        title_is_command=True, counting="turn", plan_title="Requesting plan approval", mode_words="[MODE_UPDATE] "
+    ),
 }
 
 # By catalogue name, since skills must be in place before the agent starts: a variable, its default under HOME, and

@@ -13,6 +13,7 @@ from gonggong.runner.clipping import clip
 from gonggong.runner.gate import Gate, Showing
 from gonggong.runner.habits import Habits
 from gonggong.runner.masking import mask
+from gonggong.runner.meter import Counting, Meter
 from gonggong.runner.steps import ToolCall
 from gonggong.runner.tools.words import words
 from gonggong.runner.transcript import Transcript
@@ -37,6 +38,9 @@ class Turn:
         if self.on_output and _is_output(update):
             self.on_output()
         self.transcript.add(update)
+
+    def meter(self, session: str, counting: Counting) -> Meter:
+        return Meter(session, counting, self._emit)
 
     def note_activity(self) -> None:
         self._heard = time.monotonic()

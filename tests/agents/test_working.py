@@ -20,6 +20,16 @@ def assert_replied(run, reply):
     assert (run["state"], run["reason_text"], run["reply"].strip()) == ("completed", None, reply)
 
 
+def assert_used(chat, run, each, calls=1):
+    """The model was called `calls` times for the run, and read `each` tokens each time."""
+    usage, last_only = run["usage"], chat.agent == "opencode"
+    counted = each if last_only else each * calls
+    aside = each // 2 if chat.agent == "claude" else 0  # it also counts the calls that it makes for itself
+    assert counted <= usage["input_tokens"] <= counted + aside
+    assert (usage["output_tokens"] > 0, usage["partial"]) == (True, last_only and calls > 1)
+    assert (usage["cost"] is not None) == (chat.agent in ("claude", "opencode"))
+
+
 def test_a_reply_streams(chat):
     with chat.admin.socket() as socket:
         run = chat.ask("[[think Let me count.]][[slow 8 0.25]]")
@@ -65,8 +75,9 @@ def test_a_command_cannot_write_without_permission(chat):
 
 def test_a_step_holds_a_commands_output_and_exit_code(chat):
     (chat.folder / "check.sh").write_text('echo "checked $1"; exit "$1"')
-    run = chat.finish("[[run sh check.sh 0]][[run sh check.sh 3]][[say Checked.]]")
+    run = chat.finish("[[usage 30000]][[run sh check.sh 0]][[run sh check.sh 3]][[say Checked.]]")
     assert_replied(run, "Checked.")
+    assert_used(chat, run, 30_000, calls=3)
     steps = chat.steps(run, "execute")
     for step, code in zip(steps, (0, 3), strict=True):
         assert f"sh check.sh {code}" in step["command"]
@@ -83,7 +94,7 @@ def test_a_command_sees_nothing_of_the_server(chat):
 
 def test_stopping_ends_a_long_command(chat):
     (chat.folder / "long.sh").write_text("sleep 987")
-    run = chat.ask("[[run sh long.sh]]")
+    run = chat.ask("[[usage 20000]][[run sh long.sh]]")
 
     def sleeping():
         if chat.admin.run(run)["state"] == "waiting_approval":
@@ -92,7 +103,8 @@ def test_stopping_ends_a_long_command(chat):
 
     eventually(sleeping)
     chat.admin.post(f"/runs/{run}/stop")
-    chat.admin.reach(run, "stopped")
+    usage = chat.admin.reach(run, "stopped")["usage"]
+    assert (usage["tokens"] >= 20_000, usage["partial"]) == (True, True)
     assert chat.processes() == []
     assert_replied(chat.finish("[[recall long.sh]]"), "recall=yes")
 
@@ -103,9 +115,12 @@ def test_the_conversation_outlives_an_idle_stop_and_a_restart(chat):
     assert_replied(chat.finish(f"Remember {word}. [[say Noted.]]"), "Noted.")
     chat.admin.patch("/parameters", agent_idle_seconds=600)
     eventually(lambda: not chat.processes())
-    after_idling = chat.finish(f"[[recall {word}]]")
+    after_idling = chat.finish(f"[[usage 50000]][[recall {word}]]")
     chat.server.restart()
-    for run in (after_idling, chat.finish(f"[[recall {word}]]")):
+    after_restart = chat.finish(f"[[usage 50000]][[recall {word}]]")
+    assert after_restart["usage"]["cost"] == pytest.approx(after_idling["usage"]["cost"], rel=0.4)
+    for run in (after_idling, after_restart):
+        assert_used(chat, run, 50_000)
         assert_replied(run, "recall=yes")
         assert "conversation_restarted" not in [notice["code"] for notice in run["notices"]]
 

@@ -12,6 +12,8 @@ With no directive the reply is "ok".
     [[touch PATH]]          create PATH, unasked and unreported
     [[plan A | B | C]]      report a plan; "+A" is completed and ">B" in progress
     [[usage USED SIZE]]     report context usage (SIZE defaults to 200000)
+    [[tokens IN OUT]]       answer the prompt with these counts, however it ends
+    [[cost AMOUNT UNIT]]    report the session's cost so far (UNIT defaults to USD)
     [[read PATH]]           a read step, unasked
     [[run COMMAND]]         ask, then run COMMAND in a step; its output streams as Codex's does
     [[write PATH TEXT]]     ask, then write TEXT; the diff is only in the tool call, as with Codex
@@ -137,6 +139,7 @@ class Session:
         self.command = None
         self.commands = []
         self.servers = []
+        self.usage = None
         self.steers = None  # a list while a prompt is under way
         self.steering = threading.Lock()
         sessions[session_id] = self
@@ -284,6 +287,15 @@ class Turn:
     def do_usage(self, argument):
         used, _, size = argument.partition(" ")
         self.session.update("usage_update", used=int(used), size=int(size or 200_000))
+
+    def do_tokens(self, argument):
+        read, written = map(int, argument.split())
+        self.session.usage = {"inputTokens": read, "outputTokens": written, "totalTokens": read + written}
+
+    def do_cost(self, argument):
+        amount, _, unit = argument.partition(" ")
+        cost = {"amount": float(amount), "currency": unit or "USD"}
+        self.session.update("usage_update", used=1000, size=200_000, cost=cost)
 
     def do_read(self, name):
         path = self.session.cwd / name
@@ -524,13 +536,13 @@ def open_session(method, params):
 def prompt(session, params):
     if not session.known:
         return {"stopReason": "refusal"}
-    turn = session.hear(params["prompt"])
+    turn, session.usage = session.hear(params["prompt"]), None
     while True:
         stop_reason = turn.play()
         with session.steering:
             if stop_reason != "end_turn" or not session.steers:
                 session.steers = None
-                return {"stopReason": stop_reason}
+                return {"stopReason": stop_reason, "usage": session.usage}
             steered = session.steers.pop(0)
         turn = session.hear(steered)
 

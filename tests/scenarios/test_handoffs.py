@@ -69,6 +69,16 @@ def test_the_tool_refuses_at_once_in_words(room, owner, member, reviewer):
     assert "Recorded" in room.answer(owner, f"@dev {handoff('reviewer', 'review')}")
 
 
+def test_an_admin_reaches_an_owner_only_bot_neither_directly_nor_through_a_bot(room, server, owner, group, reviewer):
+    owner.post(f"/groups/{group}/members", user=server.admin.id)
+    owner.patch(f"/groups/{group}/members/{server.admin.id}", is_admin=True)
+    owner.patch(f"/bots/{reviewer}", trigger_scope="owner")
+    assert room.finish(room.ask(server.admin, "@reviewer review"))["reason"] == "owner_only"
+    # The bot that hands off has the same owner, so only the original requester can be the ground for refusing.
+    assert "only by its owner" in room.answer(server.admin, f"@dev {handoff('reviewer', 'review')}")
+    assert [run["started_at"] for run in room.settled() if run["bot"] == reviewer] == [None]
+
+
 def relay(owner, group, targets):
     """Shell bots that answer the request `sh relay` by handing that same request to their targets."""
     for name, others in targets.items():

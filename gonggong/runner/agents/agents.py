@@ -72,7 +72,8 @@ class Agents:
             return Launch(entry.label or _SHELL_LABEL, self._own_command(name, entry) or _SHELL_COMMAND, env)
         if name not in entries:
             raise Problem("agent_unknown", agent=name)
-        return Launch(entry.label or name, self._own_command(name, entry), env, entry.mode or "", model.strip())
+        command, by_turn = self._own_command(name, entry), entry.usage == "turn"
+        return Launch(entry.label or name, command, env, entry.mode or "", model.strip(), counts_turns=by_turn)
 
     async def close(self) -> None:
         for task in (tasks := list(self._installs.values())):

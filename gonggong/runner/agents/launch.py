@@ -13,3 +13,4 @@ class Launch:
     mode: str = ""  # the ACP session mode in which it asks permission; a session that refuses it is not used
     model: str = ""  # to be chosen through the ACP session; empty when `command` or `env` already chooses it
     knows_tools: bool = False  # its own settings name our MCP server, so a session must not
+    counts_turns: bool = False  # the tokens that it reports are each turn's own

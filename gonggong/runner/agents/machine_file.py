@@ -38,6 +38,7 @@ class Entry:
     label: str = ""
     mode: str | None = None
     account: Account | None = None
+    usage: str = "session"
 
 
 class _Mistake(Exception):
@@ -143,7 +144,7 @@ def _entry(name: str, value: Any) -> Entry:
     table = _table(value, path)
     if not _NAME.fullmatch(name):
         raise _Mistake("machine_toml_name", path)
-    _check_keys(table, path, _AGENT_KEYS + _ACCOUNT_KEYS if name in CATALOGUE else _AGENT_KEYS)
+    _check_keys(table, path, _AGENT_KEYS + _ACCOUNT_KEYS if name in CATALOGUE else (*_AGENT_KEYS, "usage"))
     for key in table.keys() - {"command", "env"}:
         _check_text(table[key], (*path, key))
     env = _table(table.get("env", {}), (*path, "env"))
@@ -155,8 +156,10 @@ def _entry(name: str, value: Any) -> Entry:
         _check_command(table["command"], (*path, "command"))
     elif name not in CATALOGUE and name != "shell":
         raise _Mistake("machine_toml_no_command", path, known=", ".join(CATALOGUE))
+    if (usage := table.get("usage", "session")) not in ("session", "turn"):
+        raise _Mistake("machine_toml_usage", (*path, "usage"))
     account = _account(name, table) if table.keys() & _ACCOUNT_KEYS else None
-    return Entry(table.get("command", []), env, table.get("label", ""), table.get("mode"), account)
+    return Entry(table.get("command", []), env, table.get("label", ""), table.get("mode"), account, usage)
 
 
 def _account(name: str, table: dict[str, str]) -> Account:
