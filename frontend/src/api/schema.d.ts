@@ -148,6 +148,22 @@ export interface paths {
         patch: operations["bots_partial_update"];
         trace?: never;
     };
+    "/api/v1/bots/{bot_id}/confirm": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["bots_confirm_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/bots/{bot_id}/grants": {
         parameters: {
             query?: never;
@@ -980,6 +996,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["usage_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/usage.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["usage.csv_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/users": {
         parameters: {
             query?: never;
@@ -1122,7 +1170,7 @@ export interface components {
         };
         Bot: {
             readonly id: string;
-            readonly owner: string;
+            owner?: string;
             name: string;
             avatar?: string;
             role?: string;
@@ -1142,8 +1190,17 @@ export interface components {
             approvers?: string[];
             requesters_decide?: boolean;
             trusted_bots?: string[];
+            daily_runs_per_person?: number | null;
+            /** Format: int64 */
+            daily_tokens_per_person?: number | null;
+            daily_runs?: number | null;
+            /** Format: int64 */
+            daily_tokens?: number | null;
+            time_zone?: string;
+            readonly offered_by: string | null;
         };
         BotRequest: {
+            owner?: string;
             name: string;
             avatar?: string;
             role?: string;
@@ -1163,6 +1220,13 @@ export interface components {
             approvers?: string[];
             requesters_decide?: boolean;
             trusted_bots?: string[];
+            daily_runs_per_person?: number | null;
+            /** Format: int64 */
+            daily_tokens_per_person?: number | null;
+            daily_runs?: number | null;
+            /** Format: int64 */
+            daily_tokens?: number | null;
+            time_zone?: string;
         };
         Change: {
             path: string;
@@ -1208,6 +1272,11 @@ export interface components {
         Context: {
             used: number;
             size: number;
+        };
+        Cost: {
+            /** Format: double */
+            amount: number;
+            currency: string;
         };
         CreatedInvitation: {
             readonly id: string;
@@ -1555,6 +1624,7 @@ export interface components {
             password: string;
         };
         PatchedBotRequest: {
+            owner?: string;
             name?: string;
             avatar?: string;
             role?: string;
@@ -1574,6 +1644,13 @@ export interface components {
             approvers?: string[];
             requesters_decide?: boolean;
             trusted_bots?: string[];
+            daily_runs_per_person?: number | null;
+            /** Format: int64 */
+            daily_tokens_per_person?: number | null;
+            daily_runs?: number | null;
+            /** Format: int64 */
+            daily_tokens?: number | null;
+            time_zone?: string;
         };
         PatchedGroupChangesRequest: {
             name?: string;
@@ -1721,6 +1798,19 @@ export interface components {
             readonly question_count: number;
             readonly diff: components["schemas"]["DiffSummary"] | null;
             readonly undone_by: string | null;
+            readonly usage: components["schemas"]["RunUsage"] | null;
+        };
+        RunUsage: {
+            readonly tokens: number | null;
+            readonly input_tokens: number | null;
+            readonly cached_tokens: number | null;
+            readonly output_tokens: number | null;
+            readonly partial: boolean;
+            /** Format: double */
+            readonly cost: number | null;
+            readonly currency: string;
+            /** Format: double */
+            readonly seconds: number | null;
         };
         Scope: {
             kind: string;
@@ -1792,6 +1882,35 @@ export interface components {
         UploadRequest: {
             /** Format: binary */
             file: string;
+        };
+        UsageRow: {
+            runs: number;
+            /** Format: double */
+            seconds: number;
+            tokens: number | null;
+            without_tokens: number;
+            partial_tokens: number;
+            costs: components["schemas"]["Cost"][];
+            without_cost: number;
+            id: string | null;
+            name: string;
+        };
+        UsageSum: {
+            runs: number;
+            /** Format: double */
+            seconds: number;
+            tokens: number | null;
+            without_tokens: number;
+            partial_tokens: number;
+            costs: components["schemas"]["Cost"][];
+            without_cost: number;
+        };
+        UsageSummary: {
+            total: components["schemas"]["UsageSum"];
+            days: components["schemas"]["UsageRow"][];
+            bots: components["schemas"]["UsageRow"][];
+            people: components["schemas"]["UsageRow"][];
+            groups: components["schemas"]["UsageRow"][];
         };
         User: {
             readonly id: string;
@@ -2090,6 +2209,27 @@ export interface operations {
                 "application/json": components["schemas"]["PatchedBotRequest"];
             };
         };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Bot"];
+                };
+            };
+        };
+    };
+    bots_confirm_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                bot_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             200: {
                 headers: {
@@ -3611,6 +3751,58 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    usage_retrieve: {
+        parameters: {
+            query?: {
+                bot?: string;
+                group?: string;
+                requester?: string;
+                since?: string;
+                time_zone?: string;
+                until?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsageSummary"];
+                };
+            };
+        };
+    };
+    "usage.csv_retrieve": {
+        parameters: {
+            query?: {
+                bot?: string;
+                group?: string;
+                requester?: string;
+                since?: string;
+                time_zone?: string;
+                until?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
             };
         };
     };
