@@ -4,13 +4,13 @@ from datetime import datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.db import connection
 from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
 from gonggong.accounts.models import User
 from gonggong.bots.models import LIMITS, Bot, Seat
 from gonggong.protocol.base import Reason
+from gonggong.system.db import lock
 from gonggong.usage.models import TOKENS, Usage
 
 LIMITED = Q(*((f"{limit}__isnull", False) for limit in LIMITS), _connector=Q.OR)
@@ -22,11 +22,10 @@ def day_of(moment: datetime, zone: ZoneInfo) -> tuple[datetime, datetime]:
     return datetime.combine(day, time(), zone), datetime.combine(day + timedelta(days=1), time(), zone)
 
 
-def lock(group_id: str) -> None:
-    """After the group's lock. All its limited bots at once and in order, since one message may ask several."""
-    if connection.features.has_select_for_update:  # SQLite's transaction already locks everything
-        bots = Bot.objects.filter(LIMITED, id__in=Seat.objects.filter(group_id=group_id).values("bot_id"))
-        list(bots.select_for_update(no_key=True).order_by("id").values_list("id"))
+def lock_limited_bots(group_id: str) -> None:
+    """After the group's lock. All at once and in order, since one message may ask several."""
+    for bot_id in Bot.objects.filter(LIMITED, seats__group=group_id).order_by("id").values_list("id", flat=True):
+        lock(f"bot {bot_id}")
 
 
 def tokens_spent(seat: Seat, requester: User) -> Reason | None:
@@ -43,7 +42,7 @@ def runs_spent(seat: Seat, requester: User, waiting: QuerySet[Any] | None = None
     bot = seat.bot
     if bot.daily_runs is None and bot.daily_runs_per_person is None:
         return None
-    lock(seat.group_id)
+    lock_limited_bots(seat.group_id)
     counts = {"all": Count("pk"), "own": Count("pk", filter=Q(requester=requester))}
     found = [runs.aggregate(**counts) for runs in (_today(bot), waiting) if runs is not None]
     everyones, own = (sum(count[whose] for count in found) for whose in counts)
