@@ -10,8 +10,8 @@ from rest_framework.serializers import Serializer
 from gonggong.bots.models import Seat
 from gonggong.bots.serializers import SeatSerializer
 from gonggong.chat.serializers import MessageSerializer, messages_to_render
-from gonggong.groups.models import Event, Group, Member
-from gonggong.groups.serializers import GroupSerializer, MemberSerializer
+from gonggong.groups.models import Event, Member
+from gonggong.groups.serializers import GroupSerializer, MemberSerializer, groups_to_render
 from gonggong.runs.ask_serializers import ApprovalSerializer, QuestionSerializer
 from gonggong.runs.models import Approval, Question
 from gonggong.runs.serializers import RunSerializer, runs_to_render
@@ -24,7 +24,7 @@ SUBJECTS: dict[str, tuple[Callable[[], QuerySet[Any]], Serializer[Any]]] = {
     "question": (Question.objects.all, QuestionSerializer()),
     "seat": (lambda: Seat.objects.select_related("member", "bot", "workspace"), SeatSerializer()),
     "member": (Member.objects.all, MemberSerializer()),
-    "group": (Group.objects.all, GroupSerializer()),
+    "group": (groups_to_render, GroupSerializer()),
 }
 
 
@@ -36,4 +36,8 @@ def render_events(events: list[Event]) -> list[dict[str, Any]]:
     for subject, refs in wanted.items():
         rows, serializer = SUBJECTS[subject]
         data |= {row.id: serializer.to_representation(row) for row in rows().filter(id__in=refs)}
-    return [{"type": e.type, "group": e.group_id, "seq": e.seq, "data": data[e.ref]} for e in events]
+    # An event whose object retention has deleted still fills its place, so that clients see no gap.
+    return [
+        {"type": e.type if e.ref in data else "gone", "group": e.group_id, "seq": e.seq, "data": data.get(e.ref, {})}
+        for e in events
+    ]

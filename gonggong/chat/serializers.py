@@ -9,7 +9,7 @@ from rest_framework import serializers
 from gonggong.accounts.models import User
 from gonggong.groups.messages import REACTIONS
 from gonggong.groups.models import Group, Member, Message
-from gonggong.groups.serializers import AttachmentSerializer, AuthorSerializer, GroupSerializer
+from gonggong.groups.serializers import AttachmentSerializer, AuthorSerializer, GroupSerializer, groups_to_render
 from gonggong.runs.models import ACTIVE, Addition, Run
 from gonggong.runs.prompts import MAX_QUOTE
 from gonggong.system.http import Shape
@@ -136,7 +136,8 @@ class ChatSerializer(GroupSerializer):
 
 def chats_of(user: User) -> QuerySet[Group]:
     return (
-        Group.objects.filter(members__user=user, members__active=True)
+        groups_to_render()
+        .filter(members__user=user, members__active=True)
         .annotate(
             is_admin=F("members__is_admin"),
             read_seq=F("members__read_seq"),

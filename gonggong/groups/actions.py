@@ -15,6 +15,7 @@ from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
 from gonggong.system.language import current_language
 from gonggong.system.names import name_key
+from gonggong.system.parameters import DEFAULTS, set_overrides
 
 
 def create_group(creator: User, name: str) -> Group:
@@ -35,8 +36,10 @@ def open_direct_chat(user: User, peer_id: str) -> Group:
     return group
 
 
-def change_group(group: Group, **changes: Any) -> None:
+def change_group(group: Group, by: User, **changes: Any) -> None:
+    """`changes` are its own fields, and parameters that it overrides."""
     with writing_group(group.id):
+        set_overrides(group, {name: changes.pop(name) for name in DEFAULTS if name in changes}, by)
         Group.objects.filter(id=group.id).update(**changes)
         emit(group.id, "group.updated", group.id)
 

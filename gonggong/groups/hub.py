@@ -183,8 +183,9 @@ class Hub:
             if group not in listener.groups or after <= (head := self._rooms[group].head):
                 return
         if 0 <= head - after <= MAX_REPLAY:
-            _, frames = await self.query(self._read, group, after, head - after, [listener.language])
-            if sum(frame.size for frame in frames[listener.language]) <= MAX_UNREAD_BYTES // 2:
+            events, frames = await self.query(self._read, group, after, head - after, [listener.language])
+            trimmed = events and events[0].seq > after + 1
+            if not trimmed and sum(frame.size for frame in frames[listener.language]) <= MAX_UNREAD_BYTES // 2:
                 await self._send(listener, frames[listener.language])
                 return
         await listener.tell("reset", {"head": head}, group)

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import Max
+
 from gonggong.groups import alerts, attachments, search
 from gonggong.groups.log import emit
 from gonggong.groups.mentions import Mentions, has_at_sign, parse_mentions
-from gonggong.groups.models import Attachment, Group, Member, Message, SearchEntry
+from gonggong.groups.models import Alert, Attachment, Group, Member, Message, SearchEntry
 from gonggong.protocol.base import Reason
 from gonggong.system.errors import Refusal
 
@@ -73,6 +75,19 @@ def erase(message: Message) -> None:
     attachments.delete(message.attachments.all())
     change_message(message, recalled=True, text="", digest="", mentions=[], reactions={}, quote=None)
     _refresh_quotes(message)
+
+
+def delete(ids: list[str]) -> None:
+    """For good, and without an event. No run may refer to them, and the caller has opened `writing()`."""
+    doomed = Message.objects.filter(id__in=ids)
+    for message in doomed:
+        search.forget(message)
+    for group_id, count in doomed.values_list("group_id").annotate(Max("count")):
+        Member.objects.filter(group_id=group_id, read_count__lt=count).update(read_count=count)  # no longer unread
+    alerts.inbox_changed(set(Alert.objects.filter(message__in=ids).values_list("user_id", flat=True)))
+    attachments.delete(Attachment.objects.filter(message__in=ids))
+    Message.objects.filter(quote__in=ids).update(quote=None)
+    doomed.delete()
 
 
 def _refresh_quotes(message: Message) -> None:

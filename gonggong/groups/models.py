@@ -15,7 +15,6 @@ class Group(Record):
     name = models.CharField(max_length=MAX_NAME, blank=True)
     language = models.CharField(max_length=8, choices=Language)  # of what agents are told
     pair = models.CharField(max_length=65, blank=True)  # a direct chat's two ids, in order
-    max_handoff_depth = models.PositiveSmallIntegerField(null=True)  # in place of the parameter
     seq = models.BigIntegerField(default=0)  # of its last event
     message_count = models.BigIntegerField(default=0)  # less notices
     last_message = models.ForeignKey("Message", models.SET_NULL, null=True, related_name="+")

@@ -1,9 +1,11 @@
 from typing import Any
 
+from django.db.models import OuterRef, QuerySet, Subquery
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from gonggong.groups.models import Attachment, Group, Member
+from gonggong.system.models import ParameterOverride
 
 
 class AuthorSerializer(serializers.ModelSerializer[Member]):
@@ -29,6 +31,7 @@ class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
 
 
 class GroupSerializer(serializers.ModelSerializer[Group]):
+    max_handoff_depth = serializers.IntegerField(read_only=True, allow_null=True)
     peers = serializers.SerializerMethodField()
 
     class Meta:
@@ -47,3 +50,8 @@ class GroupSerializer(serializers.ModelSerializer[Group]):
     @extend_schema_field(AuthorSerializer(many=True))
     def get_peers(self, group: Group) -> Any:
         return AuthorSerializer(group.members.all() if group.kind == Group.Kind.DIRECT else [], many=True).data
+
+
+def groups_to_render() -> QuerySet[Group]:
+    depth = ParameterOverride.objects.filter(group=OuterRef("id"), name="max_handoff_depth")
+    return Group.objects.annotate(max_handoff_depth=Subquery(depth.values("value")))

@@ -83,7 +83,34 @@ class UndoRun(Call[Undone]):
     run: str
 
 
+class FolderSize(Model):
+    path: str
+    size: int  # bytes, like the disk's
+    whole: bool  # False when time ran out, so that it is at least this large
+
+
+class Disk(Model):
+    type: Literal["disk"] = "disk"
+    free: int
+    total: int
+    workspaces: list[FolderSize]
+
+
+class MeasureDisk(Call[Disk]):
+    """Only the workspaces that gonggong made are measured, in use or not."""
+
+    type: Literal["measure_disk"] = "measure_disk"
+
+
 AnyCall = Annotated[
-    CheckWorkspace | ListAgents | InstallAgent | SetUpAgent | ReadChanges | ListFolder | ReadFile | UndoRun,
+    CheckWorkspace
+    | ListAgents
+    | InstallAgent
+    | SetUpAgent
+    | ReadChanges
+    | ListFolder
+    | ReadFile
+    | UndoRun
+    | MeasureDisk,
     Field(discriminator="type"),
 ]

@@ -14,6 +14,7 @@ from gonggong.protocol.calls import (
     InstallAgent,
     ListAgents,
     ListFolder,
+    MeasureDisk,
     ReadChanges,
     ReadFile,
     SetUpAgent,
@@ -103,6 +104,8 @@ class Runner:
                 if any(run.order.workspace.id == call.workspace.id for run in self._live.values()):
                     raise Problem("workspace_busy")
                 return await self._tracker.undo(call.run, await self._workspaces.locate(call.workspace))
+            case MeasureDisk():
+                return await asyncio.to_thread(self._workspaces.measure)
             case ListAgents():
                 pass
             case InstallAgent():

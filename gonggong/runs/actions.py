@@ -36,7 +36,7 @@ def request_run(seat: Seat, requester: User, trigger: Message, request: str, **f
 def queue_full(seat: Seat) -> Reason | None:
     """Messages that were collected into a waiting run take a place each."""
     waiting = seat.runs.filter(state__in=WAITING).aggregate(runs=Count("id", distinct=True), more=Count("additions"))
-    if (count := sum(waiting.values())) and count >= parameters()["queue_size"]:
+    if (count := sum(waiting.values())) and count >= parameters(seat.group_id)["queue_size"]:
         return Reason(code="queue_full", params={"bot": seat.member.name, "waiting": str(count)})
     return None
 

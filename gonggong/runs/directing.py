@@ -49,7 +49,7 @@ def address(seat: Seat, sender: User, message: Message, request: str) -> None:
 
 def _takes_more(run: Run) -> bool:
     unread = run.additions.filter(state=Addition.State.PENDING).count()
-    return run.state in LIVE and not (run.stopping or run.command) and unread < parameters()["queue_size"]
+    return run.state in LIVE and not (run.stopping or run.command) and unread < parameters(run.group_id)["queue_size"]
 
 
 def check_may_append(run: Run, sender: User) -> None:

@@ -12,8 +12,7 @@ from gonggong.system.parameters import parameters
 
 
 def depth_limit(run: Run) -> int:
-    override = run.group.max_handoff_depth
-    return parameters()["max_handoff_depth"] if override is None else override
+    return parameters(run.group_id)["max_handoff_depth"]
 
 
 def record(run: Run, target: Seat, task: str) -> Reason | None:
@@ -39,7 +38,7 @@ def _cap_reached(run: Run) -> Reason | None:
         return Reason(code="handoff_too_deep", params={"limit": str(depth)})
     # Counted when they are promised, so that parallel branches cannot overshoot together.
     promised = Handoff.objects.filter(run__chain=run.chain).exclude(state=Handoff.State.DROPPED).count()
-    if 1 + promised >= (size := parameters()["max_chain_runs"]):
+    if 1 + promised >= (size := parameters(run.group_id)["max_chain_runs"]):
         return Reason(code="chain_too_long", params={"limit": str(size)})
     return None
 

@@ -43,7 +43,7 @@ class Run(Record):
     urgent = models.BooleanField(default=False)  # it interrupted a run, and goes next
     background = models.JSONField(default=no_background)  # the `messages` that went with it, and how many were `older`
 
-    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     chain = models.CharField(max_length=32, blank=True, db_index=True)  # the id of the run at hop 0
     hop = models.PositiveSmallIntegerField(default=0)
     left_at = models.JSONField(default=dict)  # the workspace's path, branch and commit when it ended
@@ -69,6 +69,7 @@ class Run(Record):
     approval_count = models.PositiveIntegerField(default=0)  # with the next, spares most cards two fetches
     question_count = models.PositiveIntegerField(default=0)
     diff = models.JSONField(null=True)  # a DiffSummary
+    pruned = models.BooleanField(default=False)  # retention has deleted its steps and patches
     undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
 
     class Meta:
@@ -80,6 +81,7 @@ class Run(Record):
             models.Index(fields=["group", "state"], name="active_in_group"),
             models.Index(fields=["seat", "state"], name="active_on_seat"),
             models.Index(fields=["bot", "state"], name="active_for_bot"),
+            models.Index(fields=["id"], condition=models.Q(pruned=False), name="runs_with_details"),
         ]
 
 

@@ -22,7 +22,7 @@ SYNONYMS = dict.fromkeys(["y", "是", "是的", "好", "好的", "要", "可以"
 
 
 def ask(run: Run, asked: QuestionsAsked) -> None:
-    fields = asked.model_dump(exclude={"type"}) | asks.opening(run, parameters()["question_seconds"])
+    fields = asked.model_dump(exclude={"type"}) | asks.opening(run, parameters(run.group_id)["question_seconds"])
     asks.announce(run.questions.create(**fields))
     asks.show_whether_waiting(run)
 

@@ -85,7 +85,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *["hop", "chain", "parent", "handed_by", "handoffs", "background", "command", "active_at"],
             *["state", "stopping", "reason", "reason_text", "position", "waiting_for"],
             *["reply", "reply_part", "step", "plan", "notices", "created_at", "started_at", "ended_at"],
-            *["commands", "command_count", "approval_count", "question_count", "diff", "undone_by", "usage"],
+            *["commands", "command_count", "approval_count", "question_count", "diff", "undone_by", "pruned", "usage"],
         ]
 
     def get_handed_by(self, run: Run) -> str | None:

@@ -48,7 +48,7 @@ def start_run(run_id: str) -> None:
 
 
 def _hand_over(run: Run) -> None:
-    seat, limits, now = run.seat, parameters(), timezone.now()
+    seat, limits, now = run.seat, parameters(run.group_id), timezone.now()
     assert seat.workspace, "a seat without one is refused"
     if seat.restart_pending and run.card.seq > seat.restart_seq:
         change_seat(seat, session="", restart_pending=False)

@@ -10,6 +10,7 @@ from gonggong.groups.log import writing_group
 from gonggong.runs import approvals, asks, questions, queue
 from gonggong.runs.ending import stop_grounded_runs
 from gonggong.runs.models import WAITING, Approval, Run
+from gonggong.runs.retention import apply_retention
 from gonggong.runs.starting import start_run
 
 
@@ -28,6 +29,7 @@ def sweep() -> None:
     stop_grounded_runs()
     _expire_asks()
     attachments.delete_abandoned()
+    apply_retention(timezone.now())
 
 
 def _expire_asks() -> None:

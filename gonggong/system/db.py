@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any
 
 from django.db import connection, transaction
@@ -16,8 +17,16 @@ _writer = threading.RLock()
 
 def new_id() -> str:
     """Sorts by time of creation, and is safe as a file name."""
-    microseconds = time.time_ns() // 1000
-    return base64.b32hexencode(microseconds.to_bytes(7) + secrets.token_bytes(8)).decode().lower()
+    return _id(time.time_ns() // 1000, secrets.token_bytes(8))
+
+
+def first_id_at(moment: datetime) -> str:
+    """Whatever was made earlier has a lower id, so old rows are found without another index."""
+    return _id(int(moment.timestamp() * 1_000_000), bytes(8))
+
+
+def _id(microseconds: int, tail: bytes) -> str:
+    return base64.b32hexencode(microseconds.to_bytes(7) + tail).decode().lower()
 
 
 @contextmanager

@@ -18,6 +18,15 @@ class ParameterValue(models.Model):
     value = models.IntegerField()
 
 
+class ParameterOverride(models.Model):
+    """A parameter that a group's admin has set for that group."""
+
+    pk = models.CompositePrimaryKey("group", "name")
+    group = models.CharField(max_length=32)
+    name = models.CharField(max_length=64)
+    value = models.IntegerField()
+
+
 class AuditEntry(Record):
     """Names are copied in, since people and groups are layers above and may be renamed."""
 

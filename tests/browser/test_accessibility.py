@@ -44,7 +44,7 @@ def test_screens_have_nothing_serious_and_fit_the_width(server, team, new_tab, o
     tab.page.goto("/inbox")
     for screen in ("Inbox", "Admin", "Account", "Bots"):
         tab.go(screen)
-        expect(tab.page.get_by_role("heading", level=1)).to_contain_text(screen)
+        expect(tab.page.get_by_role("heading", level=1)).to_contain_text("People" if screen == "Admin" else screen)
         check(tab)
     tab.button("New bot").click()
     check(tab)

@@ -135,15 +135,10 @@ def test_an_admin_manages_people(server, new_tab):
     assert server.client().sign_in("carol", "a reset sample password").get("/me")["is_admin"]
 
 
-def test_an_admin_sets_parameters_and_revokes_an_invitation(server, new_tab):
+def test_an_admin_revokes_an_invitation(server, new_tab):
     code = server.admin.post("/invitations", max_uses=17)["code"]
     tab = new_tab(server).sign_in("admin", "/admin")
     row = tab.page.get_by_role("listitem").filter(has_text=re.compile("Used 0 of 17"))
     tab.button("Revoke", row).click()
     expect(row).to_have_count(0)
     assert server.client().refusal("GET", f"/join/{code}")[0] == 404
-
-    tab.field("Background messages").fill("21")
-    tab.button("Save").click()
-    expect(tab.page.get_by_text("Saved", exact=True)).to_be_visible()
-    assert server.admin.get("/parameters")["background_messages"] == 21

@@ -112,11 +112,17 @@ def test_settings_of_a_bot_and_of_a_group(team):
     tab = team.open(team.owner)
     tab.button("Group settings").click()
     tab.field("Language for agents").select_option("zh")
-    for typed, stored in (("0", 0), ("", None)):
-        tab.field("Max handoff chain length").fill(typed)
-        with tab.page.expect_response(f"**/groups/{team.group}"):
-            tab.button("Save").click()
-        assert rules() == ("zh", stored)
+    with tab.page.expect_response(f"**/groups/{team.group}"):
+        tab.button("Save").click()
+    tab.button("Group parameters").click()
+    tab.field("Handoff depth").fill("0")
+    tab.field("Handoff depth").press("Enter")
+    expect(tab.button("Reset Handoff depth")).to_be_visible()
+    assert rules() == ("zh", 0)
+    tab.button("Reset Handoff depth").click()
+    expect(tab.field("Handoff depth")).to_be_empty()
+    assert rules() == ("zh", None)
+    tab.button("Close").last.click()
     tab.button("Close").click()
 
     tab.page.get_by_role("button", name="dev Idle").click()

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.test_accessibility import PHONE, check
+from tests.harness.waiting import eventually
 from tests.runner.project import Project, lines
 
 
@@ -27,14 +28,15 @@ def test_a_run_is_checked_and_undone_from_its_card(team, tmp_path):
     expect(diff).to_contain_text("Binary file")
     expect(diff.get_by_role("button", name="文档/说明.md → 文档/新 说明.md Renamed")).to_be_visible()
     check(tab)
-    diff.press("End")
-    expect(diff).to_contain_text("The patch is cut here")
+    expect(diff.get_by_role("button", name="长.txt Added Cut")).to_be_visible()
+    # The list grows as its estimated heights are measured.
+    eventually(lambda: diff.press("End") or "The patch is cut here" in diff.text_content())
     assert diff.locator("[data-sign]").count() < 400
 
     by_run = project.text("a.py")
     project.write({"a.py": "def f():\n    return 3\n"})
     tab.button("Undo", card).click()
-    tab.button("Undo", tab.dialog).click()
+    tab.button("Undo the changes").click()
     expect(tab.page.get_by_role("list", name="Files in conflict")).to_have_text("a.py")
     tab.button("OK").click()
     expect(tab.page.get_by_role("dialog")).to_have_count(0)
@@ -43,7 +45,7 @@ def test_a_run_is_checked_and_undone_from_its_card(team, tmp_path):
     tab.page.get_by_role("radio", name="Uncommitted").check()
     expect(diff).to_contain_text("b.png")
     tab.button("Undo", card).click()
-    tab.button("Undo", tab.dialog).click()
+    tab.button("Undo the changes").click()
     expect(card).to_contain_text(f"Undone by {team.member.username}")
     expect(tab.page.get_by_text("Everything is committed")).to_be_visible()
     assert project.state() == before

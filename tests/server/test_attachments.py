@@ -99,6 +99,7 @@ def test_a_picture_is_judged_by_its_content(owner, group):
         assert not owner.upload(group, "picture.png", content, "image/png")["image"]
 
 
+@pytest.mark.parameter("max_attachment_mb", "max_attachments")
 def test_limits_of_size_and_number(owner, group, set_parameters):
     def refusal(size):
         response = owner.http.post(f"/groups/{group}/attachments", files={"file": ("big", bytes(size))})

@@ -68,6 +68,7 @@ def test_bad_input_gets_a_stable_code_and_stores_nothing(owner, group):
     assert owner.all(f"/groups/{group}/messages") == []
 
 
+@pytest.mark.parameter("messages_per_minute")
 def test_too_fast_a_rate_is_refused_across_groups_but_a_resend_is_not(owner, member, group, set_parameters):
     set_parameters(messages_per_minute=3)
     other_group = owner.create_group()

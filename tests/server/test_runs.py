@@ -38,6 +38,7 @@ def test_a_card_shows_the_work_and_becomes_the_reply(owner, member, group, bot, 
     assert member.seat(group, bot)["context"] == {"used": 300, "size": 1000}
 
 
+@pytest.mark.parameter("background_messages")
 def test_the_request_is_the_last_block_after_role_and_background(owner, member, group, bot, set_parameters):
     set_parameters(background_messages=2)
     owner.patch(f"/bots/{bot}", role="You review {code}.")
@@ -65,6 +66,7 @@ def test_bots_in_one_message_run_in_parallel(owner, group, gate):
     assert ended[0]["reply"] != ended[1]["reply"]
 
 
+@pytest.mark.parameter("queue_size")
 def test_a_seat_takes_requests_in_turn_up_to_its_queue_size(owner, member, group, bot, gate, set_parameters):
     set_parameters(queue_size=2)
     first = owner.reach(owner.ask(group, f"@dev [[wait {gate}]]"), "running")["id"]
@@ -166,6 +168,7 @@ def test_a_fault_ends_as_failed_and_never_as_a_reply(owner, group, agent, script
     assert words in run["reason_text"]
 
 
+@pytest.mark.parameter("stall_seconds", "command_stall_seconds")
 def test_silence_ends_a_run_and_a_command_gets_longer(owner, group, bot, gate, set_parameters):
     owner.finish(owner.ask(group, "@dev warm up"))
     set_parameters(stall_seconds=1)
@@ -175,6 +178,7 @@ def test_silence_ends_a_run_and_a_command_gets_longer(owner, group, bot, gate, s
     assert owner.finish(owner.ask(group, "@dev [[run sleep 600]]"), "once")["reason"] == "stalled"
 
 
+@pytest.mark.parameter("agent_idle_seconds")
 def test_an_agent_stays_warm_then_stops_and_resumes(owner, group, bot, set_parameters):
     agent = owner.finish(owner.ask(group, "@dev remember pineapple [[pid]]"))["reply"]
     set_parameters(agent_idle_seconds=1)

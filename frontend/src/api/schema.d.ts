@@ -4,6 +4,86 @@
  */
 
 export interface paths {
+    "/api/v1/admin/bots": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["admin_bots_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["admin_runs_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/runs/{run_id}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["admin_runs_stop_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/storage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["admin_storage_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/storage/machines/{machine_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["admin_storage_machines_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/approvals/{approval_id}/decision": {
         parameters: {
             query?: never;
@@ -450,6 +530,22 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/v1/groups/{group_id}/parameters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["groups_parameters_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch: operations["groups_parameters_partial_update"];
         trace?: never;
     };
     "/api/v1/groups/{group_id}/read": {
@@ -1376,6 +1472,11 @@ export interface components {
             /** Format: date-time */
             readonly created_at: string;
         };
+        GroupStorage: {
+            place: components["schemas"]["Place"];
+            files: number;
+            size: number;
+        };
         Handoff: {
             readonly bot: string;
             readonly name: string;
@@ -1440,6 +1541,11 @@ export interface components {
             readonly agents: components["schemas"]["Agent"][];
             readonly providers: components["schemas"]["Provider"][];
             readonly problem_text: string | null;
+        };
+        MachineStorage: {
+            free: number;
+            total: number;
+            workspaces: components["schemas"]["WorkspaceStorage"][];
         };
         Member: {
             readonly id: string;
@@ -1529,6 +1635,45 @@ export interface components {
             label: string;
             description: string;
         };
+        Overrides: {
+            background_messages: number | null;
+            max_handoff_depth: number | null;
+            max_chain_runs: number | null;
+            queue_size: number | null;
+            approval_seconds: number | null;
+            question_seconds: number | null;
+        };
+        OverseenBot: {
+            readonly id: string;
+            readonly name: string;
+            readonly avatar: string;
+            readonly agent: string;
+            readonly owner: string;
+            readonly owner_name: string;
+            readonly machine: string | null;
+            readonly machine_name: string | null;
+            readonly online: boolean;
+            readonly chats: number;
+            readonly active_runs: number;
+            readonly approval_modes: string[];
+        };
+        OverseenRun: {
+            readonly id: string;
+            readonly place: components["schemas"]["Place"];
+            readonly card: string;
+            readonly bot: string;
+            readonly bot_name: string;
+            readonly requester: string;
+            readonly requester_name: string;
+            readonly machine_name: string | null;
+            /** @enum {string} */
+            readonly state: "queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "completed" | "failed" | "stopped" | "voided" | "refused";
+            readonly stopping: boolean;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            readonly started_at: string | null;
+        };
         PaginatedApprovalList: {
             results: components["schemas"]["Approval"][];
             next: string | null;
@@ -1563,6 +1708,14 @@ export interface components {
         };
         PaginatedMessageList: {
             results: components["schemas"]["Message"][];
+            next: string | null;
+        };
+        PaginatedOverseenBotList: {
+            results: components["schemas"]["OverseenBot"][];
+            next: string | null;
+        };
+        PaginatedOverseenRunList: {
+            results: components["schemas"]["OverseenRun"][];
             next: string | null;
         };
         PaginatedPeerBotList: {
@@ -1600,6 +1753,9 @@ export interface components {
             default: number;
             minimum: number;
             maximum: number;
+            /** @enum {string} */
+            topic: "messages" | "runs" | "waiting" | "retention";
+            per_group: boolean;
         };
         ParameterDefinitions: {
             results: components["schemas"]["ParameterDefinition"][];
@@ -1618,6 +1774,10 @@ export interface components {
             agent_idle_seconds: number;
             stall_seconds: number;
             command_stall_seconds: number;
+            message_days: number;
+            run_detail_days: number;
+            audit_days: number;
+            kept_events: number;
         };
         PasswordChangeRequest: {
             old_password: string;
@@ -1661,6 +1821,14 @@ export interface components {
         PatchedMemberChangesRequest: {
             is_admin?: boolean;
         };
+        PatchedOverridesRequest: {
+            background_messages?: number | null;
+            max_handoff_depth?: number | null;
+            max_chain_runs?: number | null;
+            queue_size?: number | null;
+            approval_seconds?: number | null;
+            question_seconds?: number | null;
+        };
         PatchedParametersRequest: {
             messages_per_minute?: number;
             background_messages?: number;
@@ -1674,6 +1842,10 @@ export interface components {
             agent_idle_seconds?: number;
             stall_seconds?: number;
             command_stall_seconds?: number;
+            message_days?: number;
+            run_detail_days?: number;
+            audit_days?: number;
+            kept_events?: number;
         };
         PatchedPreferencesRequest: {
             /** @enum {string} */
@@ -1701,6 +1873,12 @@ export interface components {
         PeerRequest: {
             user?: string;
             bot?: string;
+        };
+        Place: {
+            readonly id: string;
+            /** @enum {string} */
+            readonly kind: "group" | "direct";
+            readonly name: string;
         };
         PlanEntry: {
             text: string;
@@ -1798,6 +1976,7 @@ export interface components {
             readonly question_count: number;
             readonly diff: components["schemas"]["DiffSummary"] | null;
             readonly undone_by: string | null;
+            readonly pruned: boolean;
             readonly usage: components["schemas"]["RunUsage"] | null;
         };
         RunUsage: {
@@ -1871,6 +2050,13 @@ export interface components {
             /** Format: date-time */
             readonly created_at: string;
         };
+        Storage: {
+            free: number;
+            total: number;
+            database: number;
+            attachments: number;
+            groups: components["schemas"]["GroupStorage"][];
+        };
         Token: {
             readonly id: string;
             readonly name: string;
@@ -1939,6 +2125,13 @@ export interface components {
             summary: components["schemas"]["DiffSummary"] | null;
             base: string;
         };
+        WorkspaceStorage: {
+            path: string;
+            size: number;
+            whole: boolean;
+            bot_name: string | null;
+            place: components["schemas"]["Place"] | null;
+        };
     };
     responses: never;
     parameters: never;
@@ -1948,6 +2141,111 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    admin_bots_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedOverseenBotList"];
+                };
+            };
+        };
+    };
+    admin_runs_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedOverseenRunList"];
+                };
+            };
+        };
+    };
+    admin_runs_stop_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OverseenRun"];
+                };
+            };
+        };
+    };
+    admin_storage_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Storage"];
+                };
+            };
+        };
+    };
+    admin_storage_machines_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                machine_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MachineStorage"];
+                };
+            };
+        };
+    };
     approvals_decision_create: {
         parameters: {
             query?: never;
@@ -2781,6 +3079,52 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    groups_parameters_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Overrides"];
+                };
+            };
+        };
+    };
+    groups_parameters_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedOverridesRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Overrides"];
                 };
             };
         };

@@ -7,8 +7,8 @@ export const urlOf = ({ id }: Attachment, copy?: "preview" | "thumbnail") =>
   `/api/v1/attachments/${id}${copy ? `/${copy}` : ""}`;
 
 export function sizeText(bytes: number): string {
-  const [amount, unit] =
-    bytes < 1024 ? [bytes, "B"] : bytes < MEGABYTE ? [bytes / 1024, "KB"] : [bytes / MEGABYTE, "MB"];
+  const power = Math.min(4, Math.floor(Math.log2(bytes || 1) / 10));
+  const [amount, unit] = [bytes / 1024 ** power, ["B", "KB", "MB", "GB", "TB"][power]];
   return `${amount.toLocaleString(i18next.language, { maximumFractionDigits: 1 })} ${unit}`;
 }
 

@@ -46,7 +46,7 @@ function RunDiff({ run }: { run: Run }) {
   const { t } = useTranslation();
   const { diff } = run;
   if (!diff && isActive(run)) return <Empty icon={FileClock} title={t("changes.notYet")} text={t("changes.soFar")} />;
-  if (!diff) return <Empty icon={FileQuestion} title={t("changes.notKept")} />;
+  if (!diff || (run.pruned && diff.files)) return <Empty icon={FileQuestion} title={t("changes.notKept")} />;
   if (diff.state !== "stored") return <NoDiff state={diff.state} />;
   return diff.files ? (
     <StoredDiff run={run} summary={diff} />

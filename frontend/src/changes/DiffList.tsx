@@ -40,6 +40,7 @@ function FileHeading({ file, open, toggle }: { file: ChangedFile; open: boolean;
           {file.path}
         </span>
         {file.status !== "modified" && <Tag tone={TONES[file.status]}>{t(`changes.status.${file.status}`)}</Tag>}
+        {file.truncated && <Tag tone="warn">{t("changes.status.cut")}</Tag>}
         <LineCounts {...file} />
       </button>
       <CopyButton text={file.path} label={t("changes.copyPath")} />

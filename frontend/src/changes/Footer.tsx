@@ -55,26 +55,28 @@ export function Footer({ run }: { run: Run }) {
   if (!(diff?.files || missing || command_count)) return null;
   const showChanges = () => showProcess(run.id, "changes");
   return (
-    <footer className="-mb-1.5 border-t pt-1.5">
-      <div className="flex flex-wrap items-center gap-x-4">
-        {!!diff?.files && (
-          <Fact icon={FileDiff} onClick={showChanges}>
-            {t("changes.files", { count: diff.files })} <LineCounts {...diff} />
-          </Fact>
-        )}
-        {missing && (
-          <Fact icon={FileQuestion} onClick={showChanges}>
-            {t(`changes.none.${missing}`)}
-          </Fact>
-        )}
-        {command_count > 0 && (
-          <Fact icon={SquareTerminal} expanded={listed} onClick={() => setListed(!listed)}>
-            {t("footer.commands", { count: command_count })}
-            {failed > 0 && <span className="text-bad"> · {t("footer.failed", { n: failed })}</span>}
-            <ChevronRight className={clsx("ml-0.5 inline size-3 align-[-2px]", listed && "rotate-90")} />
-          </Fact>
-        )}
-        <div className="ml-auto flex has-[button]:-my-0.5 has-[button]:-mr-2">
+    <footer className="-mb-1.5 border-t pt-1.5 [&+.border-t]:-mt-0.5 [&+.border-t]:border-0 [&+.border-t]:pt-0">
+      <div className="flex items-start gap-2">
+        <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-4">
+          {!!diff?.files && (
+            <Fact icon={FileDiff} onClick={showChanges}>
+              {t("changes.files", { count: diff.files })} <LineCounts {...diff} />
+            </Fact>
+          )}
+          {missing && (
+            <Fact icon={FileQuestion} onClick={showChanges}>
+              {t(`changes.none.${missing}`)}
+            </Fact>
+          )}
+          {command_count > 0 && (
+            <Fact icon={SquareTerminal} expanded={listed} onClick={() => setListed(!listed)}>
+              {t("footer.commands", { count: command_count })}
+              {failed > 0 && <span className="text-bad"> · {t("footer.failed", { n: failed })}</span>}
+              <ChevronRight className={clsx("ml-0.5 inline size-3 align-[-2px]", listed && "rotate-90")} />
+            </Fact>
+          )}
+        </div>
+        <div className="flex min-h-6 items-center has-[button]:-my-0.5 has-[button]:-mr-2">
           <Undo run={run} />
         </div>
       </div>

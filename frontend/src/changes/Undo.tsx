@@ -63,7 +63,7 @@ export function Undo({ run }: { run: Run }) {
       small
       look="ghost"
       icon={Undo2}
-      onClick={() => confirm(t("undo.title"), text, t("undo.action"), () => undo(run))}
+      onClick={() => confirm(t("undo.title"), text, t("undo.confirm"), () => undo(run))}
     >
       {t("undo.action")}
     </Button>

@@ -1,12 +1,12 @@
-import { useQuery } from "@tanstack/react-query";
-import { Bot, LogOut, Shield, UserMinus, UserPlus } from "lucide-react";
+import { Bot, LogOut, Shield, SlidersHorizontal, UserMinus, UserPlus } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { navigate } from "wouter/use-browser-location";
+import { GroupParameters } from "@/admin/Parameters";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
 import { useGroups, useMembers, useSeats } from "@/api/queries";
 import { useMe } from "@/api/session";
-import type { Group, Member, Parameters } from "@/api/types";
+import type { Group, Member } from "@/api/types";
 import { LANGUAGES } from "@/entry/Entry";
 import { useAction } from "@/ui/Action";
 import { Avatar } from "@/ui/Avatar";
@@ -71,17 +71,10 @@ function MemberRow({ group, member }: { group: Group; member: Member }) {
 
 function BotRules({ group }: { group: Group }) {
   const { t } = useTranslation();
-  const parameters = useQuery({
-    queryKey: ["parameters", "values"],
-    queryFn: () => api.get<Parameters>("/parameters"),
-  });
-  const save = ({ language, max_handoff_depth: depth }: Values) =>
-    api
-      .patch(`/groups/${group.id}`, { language, max_handoff_depth: depth ? Number(depth) : null })
-      .then(() => toast(t("common.saved")));
+  const save = (values: Values) => api.patch(`/groups/${group.id}`, values).then(() => toast(t("common.saved")));
   return (
-    <Form look="plain" action={t("common.save")} submit={save}>
-      <div className="grid gap-4 sm:grid-cols-2">
+    <>
+      <Form inline look="plain" action={t("common.save")} submit={save}>
         <Select
           name="language"
           label={t("rules.language")}
@@ -94,17 +87,15 @@ function BotRules({ group }: { group: Group }) {
             </option>
           ))}
         </Select>
-        <Input
-          name="max_handoff_depth"
-          type="number"
-          min={0}
-          label={t("rules.depth")}
-          hint={t("rules.depthHint")}
-          placeholder={parameters.data && t("rules.depthDefault", { n: parameters.data.max_handoff_depth })}
-          defaultValue={group.max_handoff_depth ?? ""}
-        />
-      </div>
-    </Form>
+      </Form>
+      <Button
+        icon={SlidersHorizontal}
+        className="self-start"
+        onClick={() => openDialog(<GroupParameters group={group.id} />)}
+      >
+        {t("parameters.ofGroup")}
+      </Button>
+    </>
   );
 }
 

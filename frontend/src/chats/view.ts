@@ -18,7 +18,7 @@ interface View {
 
 export const useView = create<View>(() => ({}));
 
-export function jumpToCard(run: Run): void {
+export function jumpToCard(run: Pick<Run, "group" | "card">): void {
   useView.setState({ jump: { group: run.group, message: run.card } });
   if (location.pathname !== `/chats/${run.group}`) navigate(`/chats/${run.group}`);
 }

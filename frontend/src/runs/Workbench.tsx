@@ -68,7 +68,12 @@ function Process({ run }: { run: Run }) {
         <Plan plan={run.plan} />
         <Loaded
           query={steps}
-          empty={<Empty icon={Footprints} title={t(live ? "workbench.notYet" : "workbench.empty")} />}
+          empty={
+            <Empty
+              icon={Footprints}
+              title={t(live ? "workbench.notYet" : run.pruned ? "workbench.pruned" : "workbench.empty")}
+            />
+          }
         >
           {(data) => (
             <ol aria-label={t("workbench.steps")} className="-mb-3">

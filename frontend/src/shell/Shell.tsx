@@ -4,7 +4,6 @@ import { useTranslation } from "react-i18next";
 import { Redirect, Route, Switch, useLocation } from "wouter";
 import { Account } from "@/account/Account";
 import { Admin } from "@/admin/Admin";
-import { Audit } from "@/admin/Audit";
 import { useMe } from "@/api/session";
 import { Bots } from "@/bots/Bots";
 import { Chats } from "@/chats/Chats";
@@ -34,8 +33,9 @@ function Screens() {
       <Route path="/inbox" component={Inbox} />
       <Route path="/bots" component={Bots} />
       <Route path="/account" component={Account} />
-      <Route path="/admin">{me.is_admin ? <Admin /> : <Redirect to="/chats" replace />}</Route>
-      {me.is_admin && <Route path="/admin/audit" component={Audit} />}
+      <Route path="/admin/:page?">
+        {({ page }) => (me.is_admin ? <Admin page={page} /> : <Redirect to="/chats" replace />)}
+      </Route>
       <Route path="/invite/:code">
         <Page title={t("invite.page")}>
           <Empty icon={MailCheck} title={t("invite.signedIn", { name: me.username })} text={t("invite.signedInText")} />

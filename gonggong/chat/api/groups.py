@@ -20,11 +20,12 @@ from gonggong.groups import actions
 from gonggong.groups.access import check_group_admin, check_not_direct, membership
 from gonggong.groups.models import Group, Member
 from gonggong.groups.serializers import MemberSerializer
+from gonggong.system.api.parameters import OverridesSerializer, read_values
 from gonggong.system.errors import Refusal
 from gonggong.system.http import Shape, read
 from gonggong.system.language import Language
 from gonggong.system.names import NameField
-from gonggong.system.parameters import MAX_HANDOFF_DEPTH
+from gonggong.system.parameters import MAX_HANDOFF_DEPTH, overrides
 
 
 class NewGroupSerializer(Shape):
@@ -83,8 +84,22 @@ class OneGroup(APIView):
     def patch(self, request: Request, group_id: str) -> Response:
         member = membership(caller(request), group_id)
         check_group_admin(member)
-        actions.change_group(member.group, **read(GroupChangesSerializer, request))
+        actions.change_group(member.group, caller(request), **read(GroupChangesSerializer, request))
         return Response(_chat(request, group_id))
+
+
+class Overrides(APIView):
+    @extend_schema(responses=OverridesSerializer)
+    def get(self, request: Request, group_id: str) -> Response:
+        return Response(overrides(membership(caller(request), group_id).group_id))
+
+    @extend_schema(request=OverridesSerializer, responses=OverridesSerializer)
+    def patch(self, request: Request, group_id: str) -> Response:
+        member = membership(caller(request), group_id)
+        check_group_admin(member)
+        values = read_values(OverridesSerializer, request, "not_a_group_parameter")
+        actions.change_group(member.group, caller(request), **values)
+        return Response(overrides(group_id))
 
 
 class DirectChats(APIView):
@@ -140,6 +155,7 @@ urlpatterns = [
     path("groups", Groups.as_view()),
     path("direct-chats", DirectChats.as_view()),
     path("groups/<id:group_id>", OneGroup.as_view()),
+    path("groups/<id:group_id>/parameters", Overrides.as_view()),
     path("groups/<id:group_id>/read", ReadMark.as_view()),
     path("groups/<id:group_id>/members", Members.as_view()),
     path("groups/<id:group_id>/members/<id:member_id>", OneMember.as_view()),

@@ -15,10 +15,12 @@ from pathlib import Path
 from git import GitError
 
 from gonggong.protocol.base import MAX_DETAIL, Problem, Reason, Workspace
+from gonggong.protocol.calls import Disk
 from gonggong.protocol.reports import WorkspaceReport
 from gonggong.runner.clipping import clip, scrub
 from gonggong.runner.processes import Mark
 from gonggong.runner.workspaces.clone import clone
+from gonggong.runner.workspaces.disk import measure
 from gonggong.runner.workspaces.repository import create_empty, current_branch, ensure_identity
 from gonggong.runner.workspaces.rules import check_directory, check_source
 
@@ -56,6 +58,10 @@ class Workspaces:
         if preparation := self._preparing.get(workspace.id):
             await asyncio.wait([preparation.task])
         return await asyncio.to_thread(self._existing, workspace)
+
+    def measure(self) -> Disk:
+        """Blocks."""
+        return measure(self._finished)
 
     def prepare(self, workspace: Workspace) -> None:
         if workspace.id not in self._preparing and not self._closed:

@@ -1,5 +1,5 @@
 from dataclasses import asdict
-from typing import Any
+from typing import Any, get_args
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 from gonggong.system.errors import Refusal
 from gonggong.system.http import IsAdmin, Shape, guarded, read
 from gonggong.system.language import say
-from gonggong.system.parameters import PARAMETERS, parameters, set_parameters
+from gonggong.system.parameters import PARAMETERS, Topic, parameters, set_parameters
 
 
 class ParametersSerializer(Shape):
@@ -19,10 +19,31 @@ class ParametersSerializer(Shape):
         return {p.name: serializers.IntegerField(min_value=p.minimum, max_value=p.maximum) for p in PARAMETERS}
 
 
+class OverridesSerializer(Shape):
+    def get_fields(self) -> dict[str, Any]:
+        return {
+            p.name: serializers.IntegerField(min_value=p.minimum, max_value=p.maximum, allow_null=True)
+            for p in PARAMETERS
+            if p.per_group
+        }
+
+
+def read_values(shape: type[Shape], request: Request, code_if_unknown: str) -> dict[str, Any]:
+    values = read(shape, request)
+    if unknown := sorted(set(request.data) - set(values)):
+        raise Refusal(400, code_if_unknown, name=unknown[0][:100])
+    return values
+
+
 class ParameterDefinitionSerializer(Shape):
     def get_fields(self) -> dict[str, Any]:
         words = {name: serializers.CharField() for name in ("name", "label", "meaning")}
-        return words | {name: serializers.IntegerField() for name in ("default", "minimum", "maximum")}
+        numbers = {name: serializers.IntegerField() for name in ("default", "minimum", "maximum")}
+        return (
+            words
+            | numbers
+            | {"topic": serializers.ChoiceField(get_args(Topic)), "per_group": serializers.BooleanField()}
+        )
 
 
 class ParameterDefinitionsSerializer(Shape):
@@ -39,10 +60,7 @@ class Parameters(APIView):
 
     @extend_schema(request=ParametersSerializer, responses=ParametersSerializer)
     def patch(self, request: Request) -> Response:
-        values = read(ParametersSerializer, request)
-        if unknown := sorted(set(request.data) - set(values)):
-            raise Refusal(400, "unknown_parameter", name=unknown[0][:100])
-        set_parameters(values, request.user)
+        set_parameters(read_values(ParametersSerializer, request, "unknown_parameter"), request.user)
         return Response(parameters())
 
 

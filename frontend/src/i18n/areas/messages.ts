@@ -133,9 +133,6 @@ export const en = {
   rules: {
     language: "Language for agents",
     languageHint: "The language of the guidance that bots get here.",
-    depth: "Max handoff chain length",
-    depthHint: "Empty follows the system parameter; 0 allows no handoff.",
-    depthDefault: "{{n}} (system parameter)",
   },
 };
 
@@ -273,8 +270,5 @@ export const zh: typeof en = {
   rules: {
     language: "Agent 使用的语言",
     languageHint: "本群 Bot 收到的指引所用的语言。",
-    depth: "接力链长上限",
-    depthHint: "留空则跟随系统参数，0 表示不允许接力。",
-    depthDefault: "{{n}}（系统参数）",
   },
 };

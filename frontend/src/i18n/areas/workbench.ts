@@ -9,6 +9,7 @@ export const en = {
     steps: "Steps",
     notYet: "No steps yet",
     empty: "This run took no steps",
+    pruned: "The steps of runs this old are not kept",
   },
   footer: {
     commands_one: "{{count}} command",
@@ -26,7 +27,7 @@ export const en = {
     files_other: "{{count}} files changed",
     lines: "lines: {{added}} added, {{removed}} removed",
     first: "The first {{n}} are listed",
-    status: { added: "Added", deleted: "Deleted", renamed: "Renamed" },
+    status: { added: "Added", deleted: "Deleted", renamed: "Renamed", cut: "Cut" },
     collapse: "Collapse all",
     expand: "Expand all",
     refresh: "Refresh",
@@ -63,6 +64,7 @@ export const en = {
   },
   undo: {
     action: "Undo",
+    confirm: "Undo the changes",
     title: "Undo this run?",
     text_one:
       "Its changes to {{count}} file are taken back, and later edits are kept. Commits, pushes and anything else that its commands did stay as they are.",
@@ -88,6 +90,7 @@ export const zh: typeof en = {
     steps: "步骤",
     notYet: "还没有步骤",
     empty: "本次运行没有步骤",
+    pruned: "已超过保留期限，步骤已删除",
   },
   footer: {
     commands_one: "{{count}} 条命令",
@@ -105,7 +108,7 @@ export const zh: typeof en = {
     files_other: "改动 {{count}} 个文件",
     lines: "新增 {{added}} 行，删除 {{removed}} 行",
     first: "仅列出前 {{n}} 个",
-    status: { added: "新增", deleted: "删除", renamed: "重命名" },
+    status: { added: "新增", deleted: "删除", renamed: "重命名", cut: "已截断" },
     collapse: "全部收起",
     expand: "全部展开",
     refresh: "刷新",
@@ -142,6 +145,7 @@ export const zh: typeof en = {
   },
   undo: {
     action: "撤销",
+    confirm: "撤销改动",
     title: "撤销本次运行？",
     text_one: "将还原它对 {{count}} 个文件的改动，之后的修改会保留。提交、推送以及命令产生的其他效果不会撤销。",
     text_other: "将还原它对 {{count}} 个文件的改动，之后的修改会保留。提交、推送以及命令产生的其他效果不会撤销。",
