@@ -42,12 +42,10 @@ interface FrameProps {
 
 /** What every waiting request has: a number, a deadline, and people who can settle it. */
 export function Frame({ ask, icon: Icon, tone, title, children }: FrameProps) {
-  const { t, i18n } = useTranslation();
+  const { t } = useTranslation();
   const mine = useMaySettle(ask);
   const [fill, colour] = TONES[tone];
-  const names = new Intl.ListFormat(i18n.language, { type: "disjunction" }).format(
-    ask.deciders.map(({ name }) => name),
-  );
+  const names = ask.deciders.map(({ name }) => name).join(t("ask.or"));
   return (
     <section
       aria-label={`#${ask.number} ${title}`}
