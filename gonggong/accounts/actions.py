@@ -3,11 +3,13 @@
 import hashlib
 import os
 import secrets
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 from axes.utils import reset as lift_lockout
 from django.contrib.auth.hashers import make_password
+from django.db import OperationalError
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -100,7 +102,7 @@ def note_token_use(token: Token) -> None:
     """To the hour, so that reading does not turn into writing."""
     now = timezone.now()
     if not token.last_used_at or now - token.last_used_at > timedelta(hours=1):
-        with writing():
+        with suppress(OperationalError), writing():  # a full disk must not stop people reading
             Token.objects.filter(id=token.id).update(last_used_at=now)
 
 

@@ -45,6 +45,11 @@ def load_django(data: Path) -> None:
         _create_key(private / "secret-key")
     except OSError as error:
         raise click.ClickException(f"Cannot use {private}: {error.strerror}.") from None
+    set_up_django(data)
+
+
+def set_up_django(data: Path) -> None:
+    """This alone creates nothing."""
     os.environ.update(GONGGONG_DATA=str(data), DJANGO_SETTINGS_MODULE="gonggong.site.settings")
 
     import django

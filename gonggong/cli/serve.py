@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from gonggong.cli import preparing
+from gonggong.cli.operating import plain_errors
 from gonggong.cli.options import data_option
 
 
@@ -14,6 +15,7 @@ from gonggong.cli.options import data_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="Use 0.0.0.0 to let colleagues in.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one.")
 @data_option
+@plain_errors()
 def serve(host: str, port: int, data: Path) -> None:
     """Migrate, then run the server and its hosted machine in one process.
 

@@ -5,12 +5,14 @@ from pathlib import Path
 import click
 
 from gonggong.cli import preparing
+from gonggong.cli.operating import plain_errors
 from gonggong.cli.options import data_option
 
 
 @click.command()
 @data_option
 @click.option("--name", default="", help="What people see this machine as. At first, the computer's name.")
+@plain_errors()
 def worker(data: Path, name: str) -> None:
     """Run Celery and a hosted machine for a scaled-out server. Each worker needs a data folder of its own."""
     if not preparing.is_scaled():

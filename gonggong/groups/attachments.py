@@ -10,13 +10,14 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from django.conf import settings
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from gonggong.groups import images
 from gonggong.groups.models import Attachment, Member
 from gonggong.protocol.base import File
+from gonggong.system import disk
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
 from gonggong.system.parameters import parameters
@@ -63,11 +64,13 @@ def store(uploader: Member, name: str, content: IO[bytes]) -> Attachment:
         if picture := images.make_copies(original, preview, thumbnail):
             for field, value in asdict(picture).items():
                 setattr(attachment, field, value)
-    except OSError as error:
+        with writing():
+            attachment.save(force_insert=True)
+    except (OSError, OperationalError) as error:
         shutil.rmtree(original.parent, ignore_errors=True)
-        raise Refusal(507, "attachment_not_stored", cause=error.strerror) from error
-    with writing():
-        attachment.save(force_insert=True)
+        if isinstance(error, OSError) and not disk.is_full(error):
+            raise Refusal(507, "attachment_not_stored", cause=error.strerror) from error
+        raise
     return attachment
 
 

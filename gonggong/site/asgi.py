@@ -28,6 +28,8 @@ class PooledHandler(ASGIHandler):
         self._threads = ThreadPoolExecutor(8, "http")
 
     def create_request(self, scope: Any, body_file: IO[bytes]) -> Any:
+        if scope.get("unstored"):
+            return None, error_response(507, "disk_full")
         try:
             return super().create_request(scope, scope.get("spooled_body", body_file))  # see `web_server`
         except (ValueError, LookupError):  # a Content-Type that Django cannot parse

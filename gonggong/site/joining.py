@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 import click
 from django.conf import settings
-from django.core.management import call_command
 from django.db import OperationalError, connection
 from redis import Redis, RedisError
 
 from gonggong.bots import machines, relay
+from gonggong.operations.upgrade import migrate
 from gonggong.system import broadcast
 from gonggong.system.models import Installation
 
@@ -21,7 +21,7 @@ def join() -> None:
     except RedisError as error:
         raise click.ClickException(f"Cannot use the Redis of GONGGONG_REDIS_URL: {error}") from None
     with one_at_a_time():
-        call_command("migrate", verbosity=0)
+        migrate()
         check_shared_folder()
     relay.start(machines.local_carrier)
     broadcast.start_pulse()

@@ -13,6 +13,7 @@ from django.core.management import call_command
 
 from gonggong.accounts.actions import setup_token
 from gonggong.bots import machines
+from gonggong.operations.upgrade import migrate
 from gonggong.site.asgi import application
 from gonggong.site.hosted import HostedMachine
 from gonggong.site.joining import join
@@ -26,7 +27,7 @@ def run_server(host: str, port: int) -> None:
         join()
         _serve_web(host, port)
         return
-    call_command("migrate", verbosity=0)
+    migrate()
     leases.release_all()
     machine = HostedMachine(machines.hosted_machine(), settings.DATA)
     machine.start()

@@ -31,6 +31,7 @@ PUBLIC_URL = proxy.public_url()  # such as "https://chat.example.com", or empty
 TRUSTED_PROXIES = proxy.trusted_proxies()
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+METRICS_TOKEN = os.environ.get("GONGGONG_METRICS_TOKEN", "").strip()
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -141,7 +142,7 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"()": "gonggong.runner.masking.logs.MaskingFormatter", "secrets": [SECRET_KEY]}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

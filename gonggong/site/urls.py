@@ -1,6 +1,7 @@
 from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
+from gonggong.operations.metrics import metrics
 from gonggong.site.health import health
 from gonggong.site.page import page
 from gonggong.system import errors
@@ -12,6 +13,7 @@ urlpatterns = [
     ),
     path("api/v1/schema", SpectacularJSONAPIView.as_view()),
     path("healthz", health),
+    path("metrics", metrics),
     re_path(r"^(?!api/|assets/)", page),
 ]
 handler400, handler404, handler500 = errors.bad_request, errors.not_found, errors.server_error

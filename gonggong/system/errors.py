@@ -1,11 +1,13 @@
 """Every error leaves as `{"code", "message", "details"}`."""
 
+import sys
 from typing import Any
 
 from django.http import Http404, HttpRequest, JsonResponse
 from rest_framework import exceptions
 
 from gonggong.protocol.base import Problem
+from gonggong.system import disk
 from gonggong.system.language import say
 
 
@@ -43,7 +45,11 @@ def handle_exception(error: Exception, context: Any) -> JsonResponse | None:
             return error_response(error.status_code, FRAMEWORK_CODES.get(error.status_code, "bad_request"))
         case Http404():
             return error_response(404, "not_found")
-    return None
+    return _disk_full(error)
+
+
+def _disk_full(error: BaseException | None) -> JsonResponse | None:
+    return error_response(507, "disk_full") if disk.is_full(error) else None
 
 
 def _sentences(detail: Any, path: str = "") -> dict[str, str]:
@@ -63,4 +69,4 @@ def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:
 
 
 def server_error(request: HttpRequest) -> JsonResponse:
-    return error_response(500, "server_error")
+    return _disk_full(sys.exception()) or error_response(500, "server_error")

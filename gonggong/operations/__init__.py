@@ -1,0 +1,1 @@
+"""Keeping an installation well: backups, upgrades, health checks and metrics."""
