@@ -5,9 +5,11 @@ import os
 import secrets
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from axes.utils import reset as lift_lockout
+from celery import current_app
 from django.contrib.auth.hashers import make_password
 from django.db import OperationalError
 from django.db.models import F, QuerySet
@@ -17,7 +19,7 @@ from django.utils.crypto import salted_hmac
 from gonggong.accounts.models import FirstAdmin, Invitation, Token, User
 from gonggong.system import broadcast
 from gonggong.system.audit import audit
-from gonggong.system.db import writing
+from gonggong.system.db import after_commit, writing
 from gonggong.system.errors import Refusal
 from gonggong.system.names import name_key
 
@@ -80,6 +82,8 @@ def change_user(user: User, admin: User | None = None, **changes: Any) -> None:
         user.save(update_fields=list(changes))
         if not User.objects.filter(is_admin=True, is_active=True).exists():
             raise Refusal(409, "last_admin")
+        if not user.is_active:  # their machines and runs are cut off now, not at the next sweep
+            after_commit(partial(current_app.send_task, "sweep", ignore_result=True))
         broadcast.account_changed(user.id)
 
 

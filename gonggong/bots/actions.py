@@ -14,6 +14,7 @@ from gonggong.groups.models import Group, Member
 from gonggong.protocol.base import AgentInfo, Problem
 from gonggong.protocol.calls import ListAgents
 from gonggong.protocol.orders import CancelWorkspace, ReleaseSeat
+from gonggong.protocol.reports import Inventory
 from gonggong.system.audit import audit
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
@@ -33,11 +34,16 @@ def active_seats() -> QuerySet[Seat]:
 def check_may_host(owner: User, machine: Machine | None) -> None:
     if machine and machine.kind == Machine.Kind.HOSTED and not owner.may_host:
         raise Refusal(403, "hosting_not_allowed")
+    if machine and machine.kind == Machine.Kind.BOUND and machine.owner_id != owner.id:
+        raise Refusal(403, "machine_not_yours")
+    if machine and machine.revoked:
+        raise Refusal(409, "machine_revoked")
 
 
 def find_agent(machine: Machine, name: str) -> AgentInfo:
-    """Asks the machine, so call it outside a transaction."""
-    inventory = machines.ask_about_agents(machine, ListAgents())
+    """Asks the machine, so call it outside a transaction. One that is away is taken at its last word."""
+    away = machine.inventory and not machines.is_online(machine.id)
+    inventory = Inventory(**machine.inventory) if away else machines.ask_about_agents(machine, ListAgents())
     for agent in inventory.agents:
         if agent.name == name:
             return agent

@@ -9,7 +9,8 @@ from datetime import timedelta
 from typing import Protocol
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db import DatabaseError
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from pydantic import TypeAdapter
 
@@ -55,6 +56,12 @@ def online() -> QuerySet[Machine]:
     return Machine.objects.filter(last_seen_at__gt=timezone.now() - LEASE).exclude(connection="")
 
 
+def overdue() -> QuerySet[Machine]:
+    """Those that a connection holds and no longer should."""
+    lapsed = Q(last_seen_at__lte=timezone.now() - LEASE)
+    return Machine.objects.exclude(connection="").filter(lapsed | Q(owner__is_active=False) | Q(revoked=True))
+
+
 def holder(machine_id: str | None) -> str | None:
     """The connection that holds the machine now."""
     return online().filter(id=machine_id).values_list("connection", flat=True).first() if machine_id else None
@@ -68,7 +75,11 @@ def connect(machine_id: str, carrier: Carrier) -> str:
     """Returns the new connection, which replaces any older one."""
     connection = new_id()
     _carriers[connection] = carrier
-    _hand_to(Machine.objects.filter(id=machine_id), connection=connection, last_seen_at=timezone.now())
+    try:
+        _hand_to(Machine.objects.filter(id=machine_id), connection=connection, last_seen_at=timezone.now())
+    except DatabaseError:
+        del _carriers[connection]
+        raise
     return connection
 
 
@@ -90,7 +101,7 @@ def cut_off(chosen: QuerySet[Machine]) -> None:
 
 def _hand_to(chosen: QuerySet[Machine], **presence: object) -> None:
     with writing():
-        for machine_id, before in chosen.select_for_update(of=["self"], no_key=True).values_list("id", "connection"):
+        for machine_id, before in chosen.values_list("id", "connection"):
             Machine.objects.filter(id=machine_id).update(**presence)
             broadcast.passing("machine.updated", {"id": machine_id})
             if before:
@@ -131,12 +142,12 @@ def send_order(machine_id: str | None, order: Order) -> None:
         after_commit(wake, machine_id)
 
 
-def pending_orders(machine_id: str, sent: Collection[str] = ()) -> dict[str, Order]:
+def pending_orders(machine_id: str) -> dict[str, Order]:
     """By key, oldest first. There is no cursor, which a transaction that commits late could slip behind.
 
     Orders about one seat are made under its group's lock, so among them the order of ids is that of commits.
     """
-    rows = PendingOrder.objects.filter(machine_id=machine_id).exclude(key__in=sent).order_by("id")
+    rows = PendingOrder.objects.filter(machine_id=machine_id).order_by("id")
     return {key: ORDERS.validate_python(body) for key, body in rows.values_list("key", "body")}
 
 

@@ -26,7 +26,6 @@ class Machine(Record):
 
     connection = models.CharField(max_length=32, blank=True)  # the one that holds it, for as long as its lease lasts
     last_seen_at = models.DateTimeField(null=True)  # the last heartbeat, from which the lease runs
-    offline_since = models.DateTimeField(null=True)  # when the server noticed, so that its own downtime does not count
 
 
 class MachineCode(Record):
@@ -35,7 +34,20 @@ class MachineCode(Record):
     owner = models.ForeignKey(User, models.CASCADE, related_name="machine_codes")
     digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
-    machine = models.OneToOneField(Machine, models.CASCADE, null=True)  # once it is used
+    machine = models.ForeignKey(Machine, models.CASCADE, null=True)  # once it is used
+
+
+class WrongCode(Record):
+    """A recent guess, for the limit on them."""
+
+    address = models.TextField()
+
+
+class Parcel(Record):
+    """A frame too long for a machine's socket, on its way by HTTP."""
+
+    machine = models.ForeignKey(Machine, models.CASCADE)
+    frame = models.TextField()
 
 
 class PendingOrder(models.Model):

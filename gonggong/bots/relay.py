@@ -51,15 +51,10 @@ class RemoteCarrier:
         finally:
             del _waiting[call_id]
         if "answer" in reply:
-            return cast(A, _answer_type(call).model_validate(reply["answer"]))
+            return call.answered_with().model_validate(reply["answer"])
         if "status" in reply:
             raise Refusal(reply["status"], reply["code"], **reply["details"])
         raise Problem(reply["code"], **reply["params"])
-
-
-def _answer_type(call: Call[Any]) -> type[Model]:
-    generic = next(base for base in type(call).__mro__ if base.__name__.startswith("Call["))
-    return cast(type[Model], cast(type[Model], generic).__pydantic_generic_metadata__["args"][0])
 
 
 def start(local_carrier: Callable[[str], "Carrier | None"]) -> None:

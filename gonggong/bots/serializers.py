@@ -1,4 +1,5 @@
 import re
+from importlib.metadata import version
 from typing import Any, get_args
 
 from drf_spectacular.utils import extend_schema_field
@@ -43,13 +44,22 @@ class ProviderSerializer(Shape):
 
 class MachineSerializer(serializers.ModelSerializer[Machine]):
     online = serializers.SerializerMethodField()
-    agents = AgentSerializer(source="inventory.agents", many=True, read_only=True)
-    providers = ProviderSerializer(source="inventory.providers", many=True, read_only=True)
+    owner_name = serializers.CharField(source="owner.username", read_only=True, allow_null=True)
+    version = serializers.SerializerMethodField()
+    agents = AgentSerializer(source="inventory.agents", many=True, read_only=True, default=list)
+    providers = ProviderSerializer(source="inventory.providers", many=True, read_only=True, default=list)
     problem_text = ReasonText(source="inventory.problem")
 
     class Meta:
         model = Machine
-        fields = read_only_fields = ["id", "name", "kind", "online", "agents", "providers", "problem_text"]
+        read_only_fields = [
+            *["id", "kind", "online", "owner", "owner_name", "version", "system", "last_seen_at", "created_at"],
+            *["agents", "providers", "problem_text"],
+        ]
+        fields = ["name", *read_only_fields]
+
+    def get_version(self, machine: Machine) -> str:
+        return version("gonggong") if machine.kind == Machine.Kind.HOSTED else machine.version
 
     def get_online(self, machine: Machine) -> bool:
         return machines.is_online(machine.id)
@@ -171,6 +181,7 @@ class SeatSerializer(serializers.ModelSerializer[Seat]):
     machine = serializers.CharField(source="bot.machine_id", read_only=True, allow_null=True)
     agent = serializers.CharField(source="bot.agent", read_only=True)
     model = serializers.CharField(source="bot.model", read_only=True)
+    online = serializers.SerializerMethodField()
     workspace = serializers.SerializerMethodField()
     commands = CommandSerializer(many=True, read_only=True)
     approval_mode = serializers.ChoiceField(Bot.ApprovalMode.choices, read_only=True)
@@ -179,11 +190,14 @@ class SeatSerializer(serializers.ModelSerializer[Seat]):
         model = Seat
         fields = read_only_fields = [
             *["group", "bot", "name", "active", "avatar", "owner", "machine", "agent", "model", "workspace"],
-            *["queue_mode", "approval_mode", "commands"],
+            *["online", "queue_mode", "approval_mode", "commands"],
         ]
 
     def get_fields(self) -> dict[str, Any]:  # `context` is taken as an attribute name
         return super().get_fields() | {"context": ContextSerializer(read_only=True, allow_null=True)}
+
+    def get_online(self, seat: Seat) -> bool:
+        return machines.is_online(seat.bot.machine_id)
 
     @extend_schema_field(WorkspaceSerializer)
     def get_workspace(self, seat: Seat) -> Any:

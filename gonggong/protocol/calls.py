@@ -3,7 +3,7 @@
 A call that is refused raises `Problem`.
 """
 
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar, cast
 
 from pydantic import Field
 
@@ -16,6 +16,11 @@ A = TypeVar("A", bound=Model)
 
 class Call(Model, Generic[A]):
     """`A` is what it is answered with."""
+
+    @classmethod
+    def answered_with(cls) -> type[A]:
+        (parent,) = cls.__bases__
+        return cast(type[A], cast(type[Model], parent).__pydantic_generic_metadata__["args"][0])
 
 
 class Done(Model):

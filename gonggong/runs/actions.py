@@ -6,6 +6,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from gonggong.accounts.models import User
+from gonggong.bots import machines
 from gonggong.bots.models import Seat
 from gonggong.groups.log import emit
 from gonggong.groups.messages import post_message
@@ -27,6 +28,8 @@ def request_run(seat: Seat, requester: User, trigger: Message, request: str, **f
     if reason := objection(seat, requester) or queue_full(seat) or runs_spent(seat, requester, waiting):
         run.state, run.reason, run.ended_at = RunState.REFUSED, reason.model_dump(), timezone.now()
     else:
+        if not machines.is_online(seat.bot.machine_id):
+            run.state, run.unreachable_since = RunState.WAITING_MACHINE, timezone.now()
         queue.dispatch(run.id)
     run.save(force_insert=True)
     emit(run.group_id, "run.updated", run.id)

@@ -35,7 +35,7 @@ def end_run(run: Run, state: str, reason: Reason | None = None) -> None:
     why_stopped = run.reason if state == RunState.STOPPED else None  # left there by `stop_run`
     stored = reason.model_dump() if reason else why_stopped
     outcome = {"state": state, "reason": stored, "left_at": run.left_at, **_commands(run)}
-    change_run(run, ended_at=timezone.now(), stopping=False, step=None, **outcome)
+    change_run(run, ended_at=timezone.now(), stopping=False, step=None, unreachable_since=None, **outcome)
     if run.started_at and run.ended_at:
         seconds = round((run.ended_at - run.started_at).total_seconds(), 3)
         Usage.objects.filter(run=run).update(state=state, seconds=seconds)

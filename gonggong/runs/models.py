@@ -56,6 +56,8 @@ class Run(Record):
     started_at = models.DateTimeField(null=True)
     active_at = models.DateTimeField(null=True)  # when its agent was last heard from
     ended_at = models.DateTimeField(null=True)
+    # When its machine was found to be away. Not the last heartbeat, or the server's own downtime would count.
+    unreachable_since = models.DateTimeField(null=True)
 
     last_report = models.PositiveIntegerField(default=0)
     reply = models.TextField(blank=True)

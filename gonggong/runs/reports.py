@@ -1,11 +1,13 @@
 """Turns a machine's reports into rows and events."""
 
+import re
+
 from django.utils import timezone
 
 from gonggong.bots import machines
 from gonggong.bots.actions import change_seat
-from gonggong.bots.models import Grant, Machine, PendingOrder, Seat, Workspace
-from gonggong.bots.workspaces import apply_workspace_report, change_workspace, order_preparation
+from gonggong.bots.models import Machine, Seat, Workspace
+from gonggong.bots.workspaces import apply_workspace_report, change_workspace
 from gonggong.groups.log import writing_group
 from gonggong.protocol import reports
 from gonggong.protocol.base import Reason
@@ -14,11 +16,14 @@ from gonggong.protocol.usage import Used
 from gonggong.runs import approvals, asks, changes, questions, queue
 from gonggong.runs.actions import add_notice, change_run
 from gonggong.runs.ending import end_run, settle_addition
-from gonggong.runs.models import LIVE, Addition, Run, RunState
+from gonggong.runs.models import LIVE, Addition, Run
 from gonggong.runs.serializers import render_step
 from gonggong.system import broadcast
-from gonggong.system.db import writing
+from gonggong.system.db import ID_PATTERN
 from gonggong.usage import recording
+
+MAX_STEPS, MAX_NOTICES, MAX_OPEN_ASKS = 10_000, 50, 100  # in one run
+DROPPED = Reason(code="report_dropped")
 
 
 def apply_report(machine_id: str, report: reports.Report) -> None:
@@ -56,8 +61,19 @@ def apply_run_reports(machine_id: str, batch: list[reports.RunReport]) -> None:
         run.save(update_fields=["last_report", "active_at", "reply", "reply_part"])
 
 
+def note_dropped(machine_id: str, text: str) -> None:
+    """Says on its card that a report was refused, if it can be told whose it was."""
+    if named := re.search(f'"run": ?"({ID_PATTERN})"', text[:200]):
+        for run in Run.objects.filter(id=named[1], machine_id=machine_id, state__in=LIVE):
+            with writing_group(run.group_id):
+                run.refresh_from_db()
+                add_notice(run, DROPPED)
+
+
 def _apply(run: Run, report: reports.RunReport) -> None:
     match event := report.event:
+        case _ if _beyond_limits(run, event):
+            add_notice(run, DROPPED)
         case reports.Text():
             run.reply, run.reply_part = run.reply[: event.offset] + event.text, event.part
         case reports.StepChanged():
@@ -97,6 +113,19 @@ def _apply(run: Run, report: reports.RunReport) -> None:
             end_run(run, event.state, event.reason)
 
 
+def _beyond_limits(run: Run, event: reports.RunEvent) -> bool:
+    """Each report is small, and so must their sum be."""
+    match event:
+        case reports.StepChanged() if run.last_report > MAX_STEPS:
+            return not run.steps.filter(key=event.step.key).exists() and run.steps.count() >= MAX_STEPS
+        case reports.Noticed():
+            return len(run.notices) >= MAX_NOTICES
+        case reports.PermissionAsked() | reports.QuestionsAsked():
+            return len(asks.pending(run=run)) >= MAX_OPEN_ASKS
+        case _:
+            return False
+
+
 def _record_step(run: Run, number: int, step: reports.Step) -> None:
     fields = step.model_dump()
     row, _ = run.steps.update_or_create(key=step.key, defaults=fields, create_defaults=fields | {"number": number})
@@ -106,18 +135,3 @@ def _record_step(run: Run, number: int, step: reports.Step) -> None:
         change_run(run, step=current)
     elif step.status != "running" and run.step and run.step["key"] == step.key:
         change_run(run, step=None)
-
-
-def machine_restarted(machine_id: str) -> None:
-    """Nothing of what it was doing goes on. Its runs fail rather than start again, since agents have side effects."""
-    with writing():
-        PendingOrder.objects.filter(machine_id=machine_id).delete()
-        Grant.objects.filter(kind=Grant.Kind.SESSION, seat__bot__machine_id=machine_id).delete()
-        for run in Run.objects.filter(state__in=LIVE, machine_id=machine_id).order_by("group_id"):
-            with writing_group(run.group_id):
-                if run.stopping:
-                    end_run(run, RunState.STOPPED)
-                else:
-                    end_run(run, RunState.FAILED, Reason(code="interrupted"))
-        for workspace in Workspace.objects.filter(state=Workspace.State.PREPARING, seat__bot__machine_id=machine_id):
-            order_preparation(machine_id, workspace)

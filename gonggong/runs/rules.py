@@ -35,6 +35,8 @@ def grounded(bot: Bot) -> str | None:
         return "bot_unconfirmed"
     if not bot.machine:
         return "bot_unbound"
+    if bot.machine.revoked:
+        return "machine_revoked"
     if not bot.owner.is_active:
         return "owner_disabled"
     if bot.machine.kind == Machine.Kind.HOSTED and not bot.owner.may_host:

@@ -85,7 +85,7 @@ def _hand_over(run: Run) -> None:
         "command_stall_seconds": limits["command_stall_seconds"],
     }
     machines.send_order(run.bot.machine_id, StartRun.model_validate(order))
-    where = {"machine": run.bot.machine, "workspace": seat.workspace}
+    where = {"machine": run.bot.machine, "workspace": seat.workspace, "unreachable_since": None}
     change_run(run, state=RunState.RUNNING, started_at=now, active_at=now, background=run.background, **where)
     whose = {"bot": run.bot, "requester": run.requester, "group": run.group}
     Usage.objects.create(run=run, agent=run.bot.agent, model=run.bot.model, started_at=now, **whose)

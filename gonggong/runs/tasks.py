@@ -7,7 +7,7 @@ from gonggong.bots import machines
 from gonggong.bots.models import PendingOrder
 from gonggong.groups import attachments
 from gonggong.groups.log import writing_group
-from gonggong.runs import approvals, asks, questions, queue
+from gonggong.runs import approvals, asks, presence, questions, queue
 from gonggong.runs.ending import stop_grounded_runs
 from gonggong.runs.models import WAITING, Approval, Run
 from gonggong.runs.retention import apply_retention
@@ -22,6 +22,7 @@ def execute_run(run_id: str) -> None:
 @shared_task(name="sweep")
 def sweep() -> None:
     """The broker only wakes: whatever it lost is found again in the rows. So is whatever has lapsed."""
+    presence.review()
     for machine_id in set(PendingOrder.objects.values_list("machine_id", flat=True)):
         machines.wake(machine_id)
     for bot_id in set(Run.objects.filter(state__in=WAITING).values_list("bot_id", flat=True)):

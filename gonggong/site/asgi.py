@@ -13,6 +13,7 @@ from django.http.response import HttpResponseBase
 from servestatic import ServeStaticASGI
 
 from gonggong.chat.socket import events_socket
+from gonggong.gateway.socket import machine_socket
 from gonggong.system.errors import error_response
 
 
@@ -42,6 +43,8 @@ class PooledHandler(ASGIHandler):
 async def sockets(scope: dict[str, Any], receive: Any, send: Any) -> None:
     if scope["path"] == "/api/v1/events":
         await events_socket(scope, receive, send)
+    elif scope["path"] == "/api/v1/machine/socket":
+        await machine_socket(scope, receive, send)
     else:
         await send({"type": "websocket.close"})
 

@@ -15,8 +15,8 @@ from gonggong.bots.models import Machine
 from gonggong.protocol import HEARTBEAT_SECONDS
 from gonggong.protocol.calls import A, Call, ListAgents
 from gonggong.runner.runner import Runner
+from gonggong.runs.presence import machine_restarted
 from gonggong.runs.receiver import ReportReceiver
-from gonggong.runs.reports import machine_restarted
 from gonggong.system.errors import Refusal
 from gonggong.tools.local import LocalServer
 

@@ -29,6 +29,7 @@ def run_server(host: str, port: int) -> None:
         return
     migrate()
     leases.release_all()
+    machines.cut_off(machines.online())  # their connections ended with the last process
     machine = HostedMachine(machines.hosted_machine(), settings.DATA)
     machine.start()
     try:

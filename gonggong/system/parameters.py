@@ -32,6 +32,8 @@ PARAMETERS = [
     Parameter("queue_size", 32, 1, 200, "runs", per_group=True),
     Parameter("approval_seconds", 1800, 1, 604_800, "waiting", per_group=True),
     Parameter("question_seconds", 1800, 1, 604_800, "waiting", per_group=True),
+    Parameter("offline_wait_seconds", 86_400, 1, 2_592_000, "waiting"),
+    Parameter("machine_lost_seconds", 21_600, 1, 2_592_000, "waiting"),
     Parameter("agent_idle_seconds", 600, 1, 86_400, "waiting"),
     Parameter("stall_seconds", 600, 1, 86_400, "waiting"),
     Parameter("command_stall_seconds", 3600, 1, 86_400, "waiting"),

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO
 
 from django.db.models import QuerySet
@@ -12,9 +13,9 @@ from gonggong.bots.actions import active_seats
 from gonggong.groups import attachments
 from gonggong.groups.log import writing_group
 from gonggong.groups.messages import MAX_MESSAGE, check_content, find_mentions, post_message
-from gonggong.groups.models import Member, Message
+from gonggong.groups.models import Attachment, Member, Message
 from gonggong.protocol import tools
-from gonggong.protocol.base import MAX_REPLY
+from gonggong.protocol.base import MAX_REPLY, Problem
 from gonggong.protocol.tools import ToolAnswer
 from gonggong.runs import handoffs
 from gonggong.runs.models import LIVE, Run
@@ -42,6 +43,14 @@ def upload(machine_id: str, run_id: str, name: str, content: BinaryIO) -> ToolAn
         return ToolAnswer(text=attachment.name, id=attachment.id)
 
     return _answer(machine_id, run_id, store)
+
+
+def attached_file(machine_id: str, run_id: str, file_id: str, *, as_image: bool) -> Path:
+    """Only what has been sent to the group of one of the machine's live runs."""
+    group = live_runs(machine_id).filter(id=run_id).values("group")
+    if not Attachment.objects.filter(id=file_id, group__in=group, message__isnull=False).exists():
+        raise Problem("attachment_recalled")
+    return attachments.stored_file(file_id, "preview" if as_image else "original")
 
 
 def live_runs(machine_id: str) -> QuerySet[Run]:

@@ -4,9 +4,6 @@ import asyncio
 import shutil
 from typing import BinaryIO
 
-from gonggong.groups.attachments import stored_file
-from gonggong.groups.models import Attachment
-from gonggong.protocol.base import Problem
 from gonggong.protocol.tools import ToolAnswer, ToolCall
 from gonggong.tools import actions
 
@@ -22,11 +19,8 @@ class LocalServer:
         return await asyncio.to_thread(actions.upload, self._machine_id, run, name, content)
 
     async def download(self, run: str, file: str, target: BinaryIO, *, as_image: bool = False) -> None:
-        await asyncio.to_thread(self._copy, run, file, target, "preview" if as_image else "original")
+        await asyncio.to_thread(self._copy, run, file, target, as_image)
 
-    def _copy(self, run: str, file: str, target: BinaryIO, variant: str) -> None:
-        group = actions.live_runs(self._machine_id).filter(id=run).values("group")
-        if not Attachment.objects.filter(id=file, group__in=group, message__isnull=False).exists():
-            raise Problem("attachment_recalled")
-        with stored_file(file, variant).open("rb") as source:
+    def _copy(self, run: str, file: str, target: BinaryIO, as_image: bool) -> None:
+        with actions.attached_file(self._machine_id, run, file, as_image=as_image).open("rb") as source:
             shutil.copyfileobj(source, target)

@@ -660,6 +660,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/machine-codes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["machine_codes_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/machine-codes/{code_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["machine_codes_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/machines": {
         parameters: {
             query?: never;
@@ -674,6 +706,22 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/v1/machines/{machine_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["machines_retrieve"];
+        put?: never;
+        post?: never;
+        delete: operations["machines_destroy"];
+        options?: never;
+        head?: never;
+        patch: operations["machines_partial_update"];
         trace?: never;
     };
     "/api/v1/machines/{machine_id}/agents/{agent}/install": {
@@ -1184,6 +1232,20 @@ export interface components {
             readonly unasked_text: string | null;
             readonly problem_text: string | null;
         };
+        AgentRequest: {
+            name: string;
+            label: string;
+            version: string;
+            provider: string;
+            model: string;
+            /** @enum {string} */
+            source: "builtin" | "catalogue" | "custom";
+            /** @enum {string} */
+            state: "missing" | "installing" | "installed";
+            installable: boolean;
+            signed_in: boolean | null;
+            providers: string[];
+        };
         AnswersRequest: {
             answers: string[][];
         };
@@ -1533,11 +1595,19 @@ export interface components {
             group_name: string | null;
         };
         Machine: {
+            name: string;
             readonly id: string;
-            readonly name: string;
             /** @enum {string} */
             readonly kind: "hosted" | "bound";
             readonly online: boolean;
+            readonly owner: string | null;
+            readonly owner_name: string | null;
+            readonly version: string;
+            readonly system: string;
+            /** Format: date-time */
+            readonly last_seen_at: string | null;
+            /** Format: date-time */
+            readonly created_at: string;
             readonly agents: components["schemas"]["Agent"][];
             readonly providers: components["schemas"]["Provider"][];
             readonly problem_text: string | null;
@@ -1596,6 +1666,19 @@ export interface components {
             days: number;
             /** @default 1 */
             max_uses: number;
+        };
+        NewMachineCode: {
+            id: string;
+            /** @enum {string} */
+            readonly state: "waiting" | "bound" | "expired";
+            /** Format: date-time */
+            expires_at: string;
+            machine: components["schemas"]["Machine"] | null;
+            code: string;
+            url: string;
+            command: string;
+            plain_http: boolean;
+            loopback: boolean;
         };
         NewMessageRequest: {
             text?: string;
@@ -1771,6 +1854,8 @@ export interface components {
             queue_size: number;
             approval_seconds: number;
             question_seconds: number;
+            offline_wait_seconds: number;
+            machine_lost_seconds: number;
             agent_idle_seconds: number;
             stall_seconds: number;
             command_stall_seconds: number;
@@ -1818,6 +1903,9 @@ export interface components {
             language?: "en" | "zh";
             max_handoff_depth?: number | null;
         };
+        PatchedMachineRequest: {
+            name?: string;
+        };
         PatchedMemberChangesRequest: {
             is_admin?: boolean;
         };
@@ -1839,6 +1927,8 @@ export interface components {
             queue_size?: number;
             approval_seconds?: number;
             question_seconds?: number;
+            offline_wait_seconds?: number;
+            machine_lost_seconds?: number;
             agent_idle_seconds?: number;
             stall_seconds?: number;
             command_stall_seconds?: number;
@@ -1886,6 +1976,12 @@ export interface components {
             status: "pending" | "in_progress" | "completed";
         };
         Provider: {
+            name: string;
+            label: string;
+            base_url: string;
+            model: string;
+        };
+        ProviderRequest: {
             name: string;
             label: string;
             base_url: string;
@@ -1959,6 +2055,8 @@ export interface components {
             readonly position: number | null;
             /** @enum {string|null} */
             readonly waiting_for: "seat" | "bot" | "workspace" | "directory" | null;
+            /** Format: date-time */
+            readonly unreachable_since: string | null;
             readonly reply: string;
             readonly reply_part: number;
             readonly step: components["schemas"]["CurrentStep"] | null;
@@ -2006,6 +2104,7 @@ export interface components {
             readonly agent: string;
             readonly model: string;
             readonly workspace: components["schemas"]["Workspace"];
+            readonly online: boolean;
             /** @enum {string} */
             readonly queue_mode: "followup" | "steer" | "collect" | "interrupt";
             /** @enum {string} */
@@ -3333,6 +3432,46 @@ export interface operations {
             };
         };
     };
+    machine_codes_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewMachineCode"];
+                };
+            };
+        };
+    };
+    machine_codes_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MachineCode"];
+                };
+            };
+        };
+    };
     machines_list: {
         parameters: {
             query?: {
@@ -3351,6 +3490,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PaginatedMachineList"];
+                };
+            };
+        };
+    };
+    machines_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                machine_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Machine"];
+                };
+            };
+        };
+    };
+    machines_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                machine_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    machines_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                machine_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedMachineRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Machine"];
                 };
             };
         };

@@ -1,3 +1,3 @@
-from gonggong.runs.api import asks, changes, runs
+from gonggong.runs.api import asks, changes, machines, runs
 
-urlpatterns = [route for views in (runs, asks, changes) for route in views.urlpatterns]
+urlpatterns = [route for views in (runs, asks, changes, machines) for route in views.urlpatterns]
