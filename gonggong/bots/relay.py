@@ -7,11 +7,11 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter
 
-from gonggong.protocol.base import Model, Problem
+from gonggong.protocol.base import Problem
 from gonggong.protocol.calls import A, AnyCall, Call
 from gonggong.system import bus
 from gonggong.system.db import new_id

@@ -3,7 +3,7 @@ import type { Reducer } from "@/live/events";
 import { snapshot } from "@/live/journal";
 import { reduceGroups, reduceList } from "@/live/reducers";
 import { syncActiveRuns } from "@/live/runs";
-import { cache } from "./cache";
+import { cache, refresh } from "./cache";
 import { api } from "./client";
 import { useMe } from "./session";
 import type { Bot, Group, Machine, Member, Message, Seat, Step, User } from "./types";
@@ -41,6 +41,12 @@ export function useSeats(group: string) {
   const reduce = reduceList<Seat>("seat.updated", (seat) => seat.group === group, "bot");
   const fetch = () => api.all<Seat>(`/groups/${group}/bots`);
   return useQuery({ ...liveQuery(["group", group, "seats"], fetch, reduce), select: present<Seat> });
+}
+
+/** A seat says whether its machine is online, and no group's log records that. */
+export function refreshSeatsOn(machine: string): void {
+  for (const [key, seats] of cache.getQueriesData<Seat[]>({ queryKey: ["group"] }))
+    if (key[2] === "seats" && seats?.some((seat) => seat.machine === machine)) void refresh(...key);
 }
 
 export function useSteps(run: string) {

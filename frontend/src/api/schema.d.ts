@@ -1612,6 +1612,14 @@ export interface components {
             readonly providers: components["schemas"]["Provider"][];
             readonly problem_text: string | null;
         };
+        MachineCode: {
+            id: string;
+            /** @enum {string} */
+            readonly state: "waiting" | "bound" | "expired";
+            /** Format: date-time */
+            expires_at: string;
+            machine: components["schemas"]["Machine"] | null;
+        };
         MachineStorage: {
             free: number;
             total: number;

@@ -77,7 +77,7 @@ function BotForm({ bot, machines }: { bot?: Bot; machines: Machine[] }) {
   const { t } = useTranslation();
   const me = useMe();
   const usable = machines.filter(
-    ({ id, kind }) => kind !== "hosted" || me.is_admin || me.can_host || id === bot?.machine,
+    ({ id, kind, owner }) => (kind === "hosted" ? me.is_admin || me.can_host : owner === me.id) || id === bot?.machine,
   );
   const [machineId, setMachineId] = useState(bot?.machine ?? usable[0]?.id);
   const machine = usable.find(({ id }) => id === machineId);

@@ -78,13 +78,12 @@ function SeatDetails({ seat }: { seat: Seat }) {
 
 export function BotChip({ seat }: { seat: Seat }) {
   const { t } = useTranslation();
-  const { machine } = useSeatAgent(seat);
   const troubled = useProblems(seat).length > 0;
   const working = useActiveRuns((runs) =>
     runs.some((run) => run.group === seat.group && run.bot === seat.bot && !isWaiting(run)),
   );
   const usage = usageOf(seat.context);
-  const presence = working ? "working" : machine?.online === false ? "offline" : troubled ? "notReady" : "idle";
+  const presence = seat.machine && !seat.online ? "offline" : working ? "working" : troubled ? "notReady" : "idle";
   return (
     <Popover.Root>
       <Popover.Trigger className="flex h-8 shrink-0 items-center gap-2 rounded-lg border pr-2.5 pl-1 text-xs -outline-offset-2 hover:bg-hover">

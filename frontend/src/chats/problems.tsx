@@ -61,14 +61,15 @@ export function useProblems(seat: Seat): Problem[] {
   const { machine, agent } = useSeatAgent(seat);
   const { name, workspace } = seat;
   const forOwner = (fix: ReactNode) => (seat.owner === me.id ? { fix } : { ask: t("problem.askOwner", { owner }) });
-  const forAdmin = (fix: ReactNode) => (me.is_admin ? { fix } : { ask: t("problem.askAdmin") });
+  const forKeeper = (fix: ReactNode) =>
+    machine?.kind === "bound" ? forOwner(fix) : me.is_admin ? { fix } : { ask: t("problem.askAdmin") };
 
   function ofAgent(): Problem | undefined {
     const edit = forOwner(<EditBotButton seat={seat} />);
     if (!seat.machine) return { tone: "warn", text: t("problem.noMachine", { name }), ...edit };
+    if (!seat.online) return { tone: "warn", text: t("problem.offline", { name }) };
     if (!machine) return undefined;
     const words = { name, agent: agent?.label ?? seat.agent, machine: machine.name };
-    if (!machine.online) return { tone: "warn", text: t("problem.offline", words) };
     if (!agent) return { tone: "warn", text: t("problem.unknownAgent", words), ...edit };
     if (agent.state === "installing") return { tone: "busy", text: t("problem.installing", words) };
     if (agent.state === "missing") {
@@ -76,12 +77,12 @@ export function useProblems(seat: Seat): Problem[] {
       return {
         tone: "warn",
         text,
-        ...(agent.installable ? forAdmin(<InstallButton machine={machine} agent={agent} />) : edit),
+        ...(agent.installable ? forKeeper(<InstallButton machine={machine} agent={agent} />) : edit),
       };
     }
     if (agent.signed_in !== false) return undefined;
     const setUp = agent.providers.length > 0 && <SetUpButton machine={machine} agent={agent} />;
-    return { tone: "warn", text: t("problem.signedOut", words), ...forAdmin(setUp) };
+    return { tone: "warn", text: t("problem.signedOut", words), ...forKeeper(setUp) };
   }
 
   function ofWorkspace(): Problem | undefined {

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { cache, refresh } from "@/api/cache";
-import { knownGroup } from "@/api/queries";
+import { knownGroup, refreshSeatsOn } from "@/api/queries";
 import { myId } from "@/api/session";
 import type { Message } from "@/api/types";
 import { showProcess, useView } from "@/chats/view";
@@ -61,8 +61,10 @@ function apply(event: LiveEvent): void {
   else if (event.type === "message.updated") {
     replaceHiddenPreview(event.data);
     if (event.data.recalled) putAway(event.data);
-  } else if (event.type === "machine.updated") void refresh("machines");
-  else if (event.type === "inbox.updated") void refresh("inbox");
+  } else if (event.type === "machine.updated") {
+    void refresh("machines");
+    refreshSeatsOn(event.data.id);
+  } else if (event.type === "inbox.updated") void refresh("inbox");
   else if (event.type === "ready") recover();
 }
 

@@ -15,6 +15,9 @@ export const en = {
       refused: "Not started",
     },
     position: "Queued · #{{n}}",
+    machineOffline: "Its machine is offline. This starts by itself when the machine is back.",
+    machineOutOfReach:
+      "Its machine is out of reach. The agent may be working on, and this card catches up when it is back.",
     waitingFor: {
       seat: "Starts when the bot's earlier run in this chat ends.",
       bot: "The bot is busy in other chats, and starts when it has room.",
@@ -95,6 +98,8 @@ export const zh: typeof en = {
       refused: "未启动",
     },
     position: "排队中 · 第 {{n}} 位",
+    machineOffline: "机器已离线，上线后会自动开始。",
+    machineOutOfReach: "暂时联系不上机器。智能体可能仍在工作，恢复连接后这里会自动补齐。",
     waitingFor: {
       seat: "等它在本会话的上一轮结束后开始。",
       bot: "Bot 正在其他会话中工作，有空位后开始。",
