@@ -124,6 +124,11 @@ class Client:
 
         return eventually(pending, timeout)[0]
 
+    def question(self, run):
+        """The run's open questions, once it has some."""
+        self.reach(run, "waiting_answer")
+        return next(asked for asked in self.all(f"/runs/{run}/questions") if asked["state"] == "pending")
+
     def finish(self, run, decision=None, timeout=60):
         """The run, once it has ended. With a `decision`, each of its requests gets that answer."""
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.harness.waiting import eventually
-from tests.scenarios.surfaces import SURFACES
+from tests.scenarios.surfaces import SURFACES, Refused
 
 
 class Room:
@@ -43,6 +43,21 @@ class Room:
         """For a request with `[[prompt]]` in it: all that the agent was told before it, and the request."""
         *context, request = json.loads(self.answer(person, text, **extras))
         return "\n".join(context), request
+
+    def told(self, person, text, **extras):
+        """What the room is told in answer to a command."""
+        message = self.say(person, text, **extras)
+
+        def following():
+            lines = self.lines()
+            return lines[[line.id for line in lines].index(message) + 1 :]
+
+        return eventually(following)[-1].text
+
+    def refusal(self, act):
+        with pytest.raises(Refused) as refused:
+            act()
+        return str(refused.value)
 
     def settled(self):
         eventually(lambda: not self.owner.all(f"/groups/{self.group}/runs", active="true"))

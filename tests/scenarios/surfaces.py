@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 
 class Refused(Exception):
-    """The surface told the sender why not. Its one argument is the code."""
+    """The surface told the sender why not. Its one argument is the sentence."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,9 @@ class Web:
     def allow(self, person, run):
         self._post(person, f"/approvals/{person.approval(run)['id']}/decision", decision="once")
 
+    def choose(self, person, run, label):
+        self._post(person, f"/questions/{person.question(run)['id']}/answer", answers=[[label]])
+
     def stop(self, person, run):
         self._post(person, f"/runs/{run}/stop")
 
@@ -61,7 +64,7 @@ class Web:
     def _post(self, person, route, **body):
         response = person.http.post(route, json=body)
         if response.is_client_error:
-            raise Refused(response.json()["code"])
+            raise Refused(response.json()["message"])
         return response.raise_for_status().json()
 
 

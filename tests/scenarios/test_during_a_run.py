@@ -26,13 +26,13 @@ def test_only_the_requester_or_the_owner_appends_and_only_to_a_live_run(room, se
     bystander = server.person()
     owner.post(f"/groups/{group}/members", user=bystander.id)
     run = room.busy(member, f"@dev [[wait {gate}]]")
-    with pytest.raises(Refused, match="append_not_allowed"):
+    with pytest.raises(Refused, match="Only the requester or the bot's owner"):
         room.say(bystander, "me too", append_to=run)
 
     room.say(owner, "[[say from the owner]]", append_to=run)
 
     assert room.finish(run)["reply"] == "from the owner"
-    with pytest.raises(Refused, match="run_ended"):
+    with pytest.raises(Refused, match="has ended"):
         room.say(member, "too late", append_to=run)
     assert not {"me too", "too late"} & {line.text for line in room.lines()}
 

@@ -121,7 +121,7 @@ def test_a_fan_out_is_capped_at_twelve_runs(room, owner, group):
 def test_one_call_stops_a_whole_chain(room, owner, member, group):
     for name in "AB":
         owner.add_bot(group, name, "shell")
-    first = room.ask(member, f"@dev {handoff('A', 'true')} {handoff('B', 'true')}")
+    first = room.ask(member, f"@dev {handoff('A', 'touch a')} {handoff('B', 'touch b')}")
     eventually(lambda: [run["state"] for run in room.runs()] == ["completed", *["waiting_approval"] * 2])
 
     member.post(f"/runs/{first}/stop-chain")
