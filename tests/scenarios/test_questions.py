@@ -1,8 +1,8 @@
 import json
 
 FOUR = [
-    {"text": "Which database?", "kind": "single", "options": [{"label": "SQLite"}, {"label": "PostgreSQL"}]},
-    {"text": "Which checks?", "kind": "multiple", "options": [{"label": "lint"}, {"label": "types"}, {"label": "tests"}]},
+    {"text": "Which database?", "kind": "single", "options": ["SQLite", "PostgreSQL"]},
+    {"text": "Which checks?", "kind": "multiple", "options": ["lint", "types", "tests"]},
     {"text": "Commit it?", "kind": "yes_no"},
     {"text": "Which branch?", "kind": "text"},
 ]

@@ -1,0 +1,33 @@
+"""How an adapter fails. The class says what the core does next, and the reason is for people."""
+
+from gonggong.protocol.base import Problem
+
+
+class Failure(Problem):
+    """Trying again would not help. A send is marked as failed; a connection stops in the state `error`."""
+
+
+class TryLater(Failure):
+    """Nothing was done. The core repeats the call, or connects again, after a growing pause."""
+
+    wait = 0.0
+
+    def after(self, seconds: float) -> "TryLater":
+        self.wait = seconds
+        return self
+
+
+class OutcomeUnknown(TryLater):
+    """A send may have arrived. It is repeated only where the platform drops repeats."""
+
+
+class ContentRefused(Failure):
+    """The core tries a plainer form: bare text, then a file."""
+
+
+class WindowClosed(Failure):
+    """The envelope's ticket is spent or, if it had none, the chat takes nothing unprompted."""
+
+
+class SignedOut(Failure):
+    """The credentials no longer work. The connection stops in the state `expired`, and its outbox waits."""
