@@ -1,45 +1,15 @@
 """The vendor's SDK against the fake Feishu: the one check on the fake that we did not write ourselves."""
 
 import json
-import os
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
-from filelock import FileLock
 
+from tests.bridges.sdks import Sdk
 from tests.harness.feishu import ALL, EVENT_TYPES, Feishu, Picture
 from tests.harness.feishu.samples import FORM, STREAMING, button, card, png
 
-HERE = Path(__file__).parent
-CACHE = HERE.parents[1] / ".cache"
 
-
-def sdk_python():
-    """The SDK has an environment to itself: it is 100 MB, and holds `websockets` back."""
-    home, pins = CACHE / "lark-oapi", HERE / "feishu_sdk.txt"
-    uv = os.environ.get("UV") or shutil.which("uv") or CACHE / "uv/bin/uv"
-    with FileLock(CACHE / "lark-oapi.lock"):
-        if not (home / pins.name).exists() or (home / pins.name).read_text() != pins.read_text():
-            subprocess.run([uv, "venv", "--quiet", "--clear", "--python", sys.executable, home], check=True)
-            subprocess.run([uv, "pip", "sync", "--quiet", "--python", home, pins], check=True)
-            shutil.copy(pins, home)
-    return home / "bin/python"
-
-
-class Sdk:
-    def __init__(self, process):
-        self.process = process
-
-    def read(self):
-        return json.loads(self.process.stdout.readline())
-
-    def run(self, *command):
-        print(json.dumps(command), file=self.process.stdin, flush=True)
-        return self.read()
-
+class Lark(Sdk):
     def call(self, name, body=None, expect=0, **parameters):
         answer = self.run("call", name, parameters, body)
         assert answer["code"] == expect
@@ -65,9 +35,8 @@ def app(feishu):
 
 @pytest.fixture(scope="module")
 def sdk(feishu, app):
-    command = [sdk_python(), "-I", HERE / "feishu_sdk.py", feishu.url, app.id, app.secret]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env={}) as process:
-        yield Sdk(process)
+    with Lark.running("feishu_sdk", feishu.url, app.id, app.secret) as sdk:
+        yield sdk
         process.kill()
     assert not app.violations
 

@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness.waiting import eventually
-
 TOUCH = "@dev [[run touch made]] [[say done]]"
 
 
