@@ -36,6 +36,7 @@ class Sdk:
         command = [sdk_python(name), "-I", HERE / f"{name}.py", *arguments]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env={}) as process:
             yield cls(process)
+            process.kill()
 
     def read(self):
         return json.loads(self.process.stdout.readline())

@@ -37,7 +37,6 @@ def app(feishu):
 def sdk(feishu, app):
     with Lark.running("feishu_sdk", feishu.url, app.id, app.secret) as sdk:
         yield sdk
-        process.kill()
     assert not app.violations
 
 
