@@ -93,6 +93,13 @@ def rename(machine: Machine, name: str) -> None:
         broadcast.passing("machine.updated", {"id": machine.id})
 
 
+def note_protocol(machine_id: str, protocol: int) -> None:
+    protocol = min(max(protocol, 0), 2**15 - 1)
+    with writing():
+        if Machine.objects.filter(id=machine_id).exclude(protocol=protocol).update(protocol=protocol):
+            broadcast.passing("machine.updated", {"id": machine_id})
+
+
 def revoke(machine: Machine, by: User) -> None:
     """Its bots, their runs and its files all stay."""
     with writing():

@@ -2,6 +2,7 @@ from django.db import models
 
 from gonggong.accounts.models import User
 from gonggong.groups.models import Group, Member
+from gonggong.protocol import VERSION
 from gonggong.system.db import new_id
 from gonggong.system.models import Record
 from gonggong.system.names import MAX_NAME
@@ -22,10 +23,17 @@ class Machine(Record):
     token_digest = models.CharField(max_length=64, blank=True, db_index=True)
     revoked = models.BooleanField(default=False)  # its runs stay
     version = models.CharField(max_length=64, blank=True)  # of gonggong
+    protocol = models.PositiveSmallIntegerField(null=True)  # as it last said, even if it was refused for that
     system = models.CharField(max_length=64, blank=True)
 
     connection = models.CharField(max_length=32, blank=True)  # the one that holds it, for as long as its lease lasts
     last_seen_at = models.DateTimeField(null=True)  # the last heartbeat, from which the lease runs
+
+    @property
+    def side_to_upgrade(self) -> str | None:
+        if self.protocol is None or self.protocol == VERSION:
+            return None
+        return "machine" if self.protocol < VERSION else "server"
 
 
 class MachineCode(Record):

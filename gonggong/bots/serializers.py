@@ -46,6 +46,7 @@ class MachineSerializer(serializers.ModelSerializer[Machine]):
     online = serializers.SerializerMethodField()
     owner_name = serializers.CharField(source="owner.username", read_only=True, allow_null=True)
     version = serializers.SerializerMethodField()
+    upgrade = serializers.SerializerMethodField()
     agents = AgentSerializer(source="inventory.agents", many=True, read_only=True, default=list)
     providers = ProviderSerializer(source="inventory.providers", many=True, read_only=True, default=list)
     problem_text = ReasonText(source="inventory.problem")
@@ -54,12 +55,16 @@ class MachineSerializer(serializers.ModelSerializer[Machine]):
         model = Machine
         read_only_fields = [
             *["id", "kind", "online", "owner", "owner_name", "version", "system", "last_seen_at", "created_at"],
-            *["agents", "providers", "problem_text"],
+            *["upgrade", "agents", "providers", "problem_text"],
         ]
         fields = ["name", *read_only_fields]
 
     def get_version(self, machine: Machine) -> str:
         return version("gonggong") if machine.kind == Machine.Kind.HOSTED else machine.version
+
+    @extend_schema_field(serializers.ChoiceField(["machine", "server"], allow_null=True))
+    def get_upgrade(self, machine: Machine) -> str | None:
+        return machine.side_to_upgrade
 
     def get_online(self, machine: Machine) -> bool:
         return machines.is_online(machine.id)
@@ -179,6 +184,7 @@ class SeatSerializer(serializers.ModelSerializer[Seat]):
     avatar = serializers.CharField(source="bot.avatar", read_only=True)
     owner = serializers.CharField(source="bot.owner_id", read_only=True)
     machine = serializers.CharField(source="bot.machine_id", read_only=True, allow_null=True)
+    machine_revoked = serializers.BooleanField(source="bot.machine.revoked", read_only=True, default=False)
     agent = serializers.CharField(source="bot.agent", read_only=True)
     model = serializers.CharField(source="bot.model", read_only=True)
     online = serializers.SerializerMethodField()
@@ -190,7 +196,7 @@ class SeatSerializer(serializers.ModelSerializer[Seat]):
         model = Seat
         fields = read_only_fields = [
             *["group", "bot", "name", "active", "avatar", "owner", "machine", "agent", "model", "workspace"],
-            *["online", "queue_mode", "approval_mode", "commands"],
+            *["online", "machine_revoked", "queue_mode", "approval_mode", "commands"],
         ]
 
     def get_fields(self) -> dict[str, Any]:  # `context` is taken as an attribute name

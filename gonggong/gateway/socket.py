@@ -8,7 +8,7 @@ from django.core.handlers.asgi import ASGIRequest
 from django.db import Error
 from pydantic import ValidationError
 
-from gonggong.bots.binding import find_machine
+from gonggong.bots.binding import find_machine, note_protocol
 from gonggong.gateway.api import bearer
 from gonggong.gateway.session import Session
 from gonggong.gateway.wire import HungUp, Wire, off_loop
@@ -28,7 +28,7 @@ async def machine_socket(scope: dict[str, Any], receive: Any, send: Any) -> None
     wire = Wire(receive, send)
     try:
         wire.machine_id = (await off_loop(find_machine, token)).id
-        await Session(wire, token).serve(_read_hello(await wire.read_text()))
+        await Session(wire, token).serve(await _read_hello(wire))
     except Refusal as refusal:
         await wire.write(Refused(code=refusal.code, message=word(refusal.code, refusal.details, "en")))
     except ValidationError:
@@ -40,9 +40,12 @@ async def machine_socket(scope: dict[str, Any], receive: Any, send: Any) -> None
     await send({"type": "websocket.close"})
 
 
-def _read_hello(text: str) -> Hello:
+async def _read_hello(wire: Wire) -> Hello:
     """The version comes first, since another one's Hello may have another shape."""
-    said = parse_object(text)
-    if isinstance(theirs := said.get("protocol"), int) and theirs != VERSION:
-        raise Refusal(409, "machine_too_old" if theirs < VERSION else "server_too_old", machine=theirs, server=VERSION)
+    said = parse_object(await wire.read_text())
+    if isinstance(theirs := said.get("protocol"), int):
+        await off_loop(note_protocol, wire.machine_id, theirs)
+        if theirs != VERSION:
+            code = "machine_too_old" if theirs < VERSION else "server_too_old"
+            raise Refusal(409, code, machine=theirs, server=VERSION)
     return Hello.model_validate(said)

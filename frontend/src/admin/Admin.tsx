@@ -1,7 +1,8 @@
 import clsx from "clsx";
-import { Activity, Bot, HardDrive, ScrollText, SlidersHorizontal, Users } from "lucide-react";
+import { Activity, Bot, HardDrive, Laptop, ScrollText, SlidersHorizontal, Users } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { Link, Redirect } from "wouter";
+import { AllMachines } from "@/machines/Machines";
 import { Page } from "@/ui/Page";
 import { AllBots } from "./AllBots";
 import { AllRuns } from "./AllRuns";
@@ -24,6 +25,7 @@ const PAGES = [
     ),
   },
   { name: "bots", icon: Bot, sections: <AllBots /> },
+  { name: "machines", icon: Laptop, sections: <AllMachines /> },
   { name: "runs", icon: Activity, sections: <AllRuns /> },
   { name: "storage", icon: HardDrive, sections: <Storage /> },
   { name: "parameters", icon: SlidersHorizontal, sections: <Parameters /> },

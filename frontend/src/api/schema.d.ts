@@ -1608,6 +1608,8 @@ export interface components {
             readonly last_seen_at: string | null;
             /** Format: date-time */
             readonly created_at: string;
+            /** @enum {string|null} */
+            readonly upgrade: "machine" | "server" | null;
             readonly agents: components["schemas"]["Agent"][];
             readonly providers: components["schemas"]["Provider"][];
             readonly problem_text: string | null;
@@ -2113,6 +2115,8 @@ export interface components {
             readonly model: string;
             readonly workspace: components["schemas"]["Workspace"];
             readonly online: boolean;
+            /** @default false */
+            readonly machine_revoked: boolean;
             /** @enum {string} */
             readonly queue_mode: "followup" | "steer" | "collect" | "interrupt";
             /** @enum {string} */

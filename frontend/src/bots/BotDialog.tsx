@@ -5,11 +5,12 @@ import { api } from "@/api/client";
 import { useMachines } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Bot, Machine } from "@/api/types";
+import { NoMachine } from "@/machines/NoMachine";
+import { mayUse } from "@/machines/rights";
 import { Choice, Choices, Explained } from "@/ui/Choices";
 import { Dialog, DialogForm } from "@/ui/Dialog";
 import { Input, Select, TextArea, type Values } from "@/ui/Form";
 import { FormTabs } from "@/ui/FormTabs";
-import { Note } from "@/ui/Note";
 import { Loaded } from "@/ui/States";
 import { AgentChoices, mostReady } from "./agents";
 import { DenyRules } from "./DenyRules";
@@ -73,19 +74,21 @@ function ToolFields({ settings, change }: SettingsProps) {
   );
 }
 
-function BotForm({ bot, machines }: { bot?: Bot; machines: Machine[] }) {
+function BotForm({ bot, machines, wanted }: { bot?: Bot; machines: Machine[]; wanted?: string }) {
   const { t } = useTranslation();
   const me = useMe();
-  const usable = machines.filter(
-    ({ id, kind, owner }) => (kind === "hosted" ? me.is_admin || me.can_host : owner === me.id) || id === bot?.machine,
-  );
-  const [machineId, setMachineId] = useState(bot?.machine ?? usable[0]?.id);
-  const machine = usable.find(({ id }) => id === machineId);
+  const usable = machines.filter((each) => mayUse(each, me) || each.id === bot?.machine);
+  const [chosen, choose] = useState(bot?.machine ?? wanted);
+  // The bot's own may have been revoked.
+  const machine = usable.find(({ id }) => id === chosen) ?? usable.find(({ online }) => online) ?? usable[0];
+  const machineId = machine?.id;
   const agents = machine?.agents ?? [];
   // Only these are sent, since sending a mode also resets the one that each chat may have.
   const [changes, setChanges] = useState<Partial<Settings>>({});
-  const [agent, setAgent] = useState(bot?.agent ?? mostReady(agents));
-  if (!usable.length) return <Note tone="warn">{t(machines.length ? "bot.noHosting" : "machines.empty")}</Note>;
+  const [picked, setAgent] = useState(bot?.agent);
+  const stays = machineId === bot?.machine || agents.some(({ name }) => name === picked);
+  const agent = (stays && picked) || mostReady(agents);
+  if (!usable.length) return <NoMachine editing={!!bot} />;
 
   async function submit({ name, avatar, role, model, max_runs }: Values) {
     const deny_rules = changes.deny_rules?.filter(({ pattern }) => pattern.trim());
@@ -107,11 +110,11 @@ function BotForm({ bot, machines }: { bot?: Bot; machines: Machine[] }) {
         name="machine"
         label={t("bot.machine")}
         value={machineId}
-        onChange={(event) => setMachineId(event.target.value)}
+        onChange={(event) => choose(event.target.value)}
       >
-        {usable.map(({ id, name }) => (
+        {usable.map(({ id, name, online }) => (
           <option key={id} value={id}>
-            {name}
+            {online ? name : t("machines.offlineOption", { name })}
           </option>
         ))}
       </Select>
@@ -149,12 +152,12 @@ function BotForm({ bot, machines }: { bot?: Bot; machines: Machine[] }) {
   );
 }
 
-export function BotDialog({ bot }: { bot?: Bot }) {
+export function BotDialog({ bot, machine }: { bot?: Bot; machine?: string }) {
   const { t } = useTranslation();
   const machines = useMachines();
   return (
     <Dialog wide title={bot ? t("bot.edit", { name: bot.name }) : t("bot.new")}>
-      <Loaded query={machines}>{(data) => <BotForm bot={bot} machines={data} />}</Loaded>
+      <Loaded query={machines}>{(data) => <BotForm bot={bot} machines={data} wanted={machine} />}</Loaded>
     </Dialog>
   );
 }

@@ -1,21 +1,19 @@
-import { Bot as BotIcon, MessageSquare, Pencil, Plus, Server, Trash2 } from "lucide-react";
+import { Bot as BotIcon, MessageSquare, Pencil, Plus, Trash2 } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
 import { useBots, useMachines } from "@/api/queries";
-import { useMe } from "@/api/session";
-import type { Bot, Machine } from "@/api/types";
+import type { Bot } from "@/api/types";
 import { DirectChatDialog } from "@/chats/NewChat";
+import { MyMachines } from "@/machines/Machines";
 import { Avatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
 import { confirm, openDialog } from "@/ui/Dialog";
 import { Menu, MenuItem } from "@/ui/Menu";
-import { Note, Tag } from "@/ui/Note";
 import { Page, Row, Rows, Section } from "@/ui/Page";
 import { Empty, Loaded } from "@/ui/States";
-import { AgentState, agentLabel, SHELL } from "./agents";
+import { AgentState, agentLabel } from "./agents";
 import { BotDialog } from "./BotDialog";
-import { InstallButton, SetUpButton } from "./Credentials";
 import { ModeTag } from "./SeatMode";
 
 function BotRow({ bot }: { bot: Bot }) {
@@ -58,58 +56,11 @@ function BotRow({ bot }: { bot: Bot }) {
   );
 }
 
-function MachineCard({ machine }: { machine: Machine }) {
-  const { t } = useTranslation();
-  const me = useMe();
-  return (
-    <div className="not-first:border-t">
-      <div className="flex flex-wrap items-center gap-2 border-b px-4 py-3">
-        <Server className="text-muted" />
-        <h3 className="font-semibold">{machine.name}</h3>
-        <Tag>{t(`machines.${machine.kind}`)}</Tag>
-        <Tag tone={machine.online ? "good" : "warn"}>{t(machine.online ? "machines.online" : "presence.offline")}</Tag>
-        {machine.problem_text && (
-          <Note tone="bad" className="w-full">
-            {machine.problem_text}
-          </Note>
-        )}
-      </div>
-      <Rows>
-        {machine.agents.map((agent) => {
-          const provider = machine.providers.find(({ name }) => name === agent.provider);
-          const facts = [agent.version, provider?.label, agent.model, agent.source === "custom" && "machine.toml"];
-          return (
-            <Row
-              key={agent.name}
-              title={agentLabel(agent)}
-              tags={<AgentState agent={agent} />}
-              text={
-                <>
-                  <p>{agent.name === SHELL ? t("agent.shell") : facts.filter(Boolean).join(" · ")}</p>
-                  <p className="whitespace-pre-line text-warn">{agent.problem_text}</p>
-                </>
-              }
-            >
-              {me.is_admin && agent.state === "missing" && agent.installable && (
-                <InstallButton machine={machine} agent={agent} />
-              )}
-              {me.is_admin && agent.providers.length > 0 && <SetUpButton machine={machine} agent={agent} />}
-            </Row>
-          );
-        })}
-      </Rows>
-    </div>
-  );
-}
-
 export function Bots() {
   const { t } = useTranslation();
-  const me = useMe();
   const bots = useBots();
-  const machines = useMachines();
   return (
     <Page title={t("bot.page")}>
-      {!me.is_admin && !me.can_host && <Note tone="warn">{t("bot.noHosting")}</Note>}
       <Section
         title={t("bot.mine")}
         text={t("bot.mineText")}
@@ -129,11 +80,7 @@ export function Bots() {
           )}
         </Loaded>
       </Section>
-      <Section title={t("machines.title")} text={t("machines.text")}>
-        <Loaded query={machines} empty={<Empty icon={Server} title={t("machines.empty")} />}>
-          {(data) => data.map((machine) => <MachineCard key={machine.id} machine={machine} />)}
-        </Loaded>
-      </Section>
+      <MyMachines />
     </Page>
   );
 }

@@ -64,10 +64,19 @@ export function useProblems(seat: Seat): Problem[] {
   const forKeeper = (fix: ReactNode) =>
     machine?.kind === "bound" ? forOwner(fix) : me.is_admin ? { fix } : { ask: t("problem.askAdmin") };
 
+  function ofAbsence(): Problem {
+    const text = t("problem.offline", { name });
+    if (machine?.upgrade) return { tone: "warn", text, ask: t(`machines.upgrade.${machine.upgrade}`) };
+    if (machine?.kind === "hosted") return { tone: "warn", text, ask: me.is_admin ? "" : t("problem.askAdmin") };
+    const start = t("machines.startOn", { machine: machine?.name ?? "" });
+    return { tone: "warn", text, ask: seat.owner === me.id ? start : t("problem.askOwner", { owner }) };
+  }
+
   function ofAgent(): Problem | undefined {
     const edit = forOwner(<EditBotButton seat={seat} />);
     if (!seat.machine) return { tone: "warn", text: t("problem.noMachine", { name }), ...edit };
-    if (!seat.online) return { tone: "warn", text: t("problem.offline", { name }) };
+    if (seat.machine_revoked) return { tone: "warn", text: t("machines.revoked", { name }), ...edit };
+    if (!seat.online) return ofAbsence();
     if (!machine) return undefined;
     const words = { name, agent: agent?.label ?? seat.agent, machine: machine.name };
     if (!agent) return { tone: "warn", text: t("problem.unknownAgent", words), ...edit };
@@ -107,7 +116,9 @@ export function useProblems(seat: Seat): Problem[] {
     };
   }
 
-  return [ofAgent(), seat.machine ? ofWorkspace() : undefined].filter((problem) => problem !== undefined);
+  return [ofAgent(), seat.machine && !seat.machine_revoked ? ofWorkspace() : undefined].filter(
+    (problem) => problem !== undefined,
+  );
 }
 
 const BANNER = "rounded-none! border-b md:px-5";

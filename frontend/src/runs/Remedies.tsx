@@ -9,6 +9,7 @@ import { SetUpButton } from "@/bots/Credentials";
 import { EditBotButton, useMemberName, useProblems, useSeatAgent, WorkspaceButton } from "@/chats/problems";
 import { jumpToCard } from "@/chats/view";
 import { loadRun, useActiveRuns } from "@/live/runs";
+import { mayEquip } from "@/machines/rights";
 import { ActionButton } from "@/ui/Action";
 import { Button } from "@/ui/Button";
 import { confirm } from "@/ui/Dialog";
@@ -108,7 +109,8 @@ export function Fix({ run, seat }: { run: Run; seat: Seat }) {
       return <QueueButton run={run} />;
   }
   if (fix) return fix;
-  if (!KEY_REASONS.includes(run.reason ?? "") || !me.is_admin || !machine || !agent?.providers.length) return null;
+  if (!KEY_REASONS.includes(run.reason ?? "") || !machine || !mayEquip(machine, me) || !agent?.providers.length)
+    return null;
   return <SetUpButton machine={machine} agent={agent} />;
 }
 

@@ -65,10 +65,13 @@ def machines(deep: bool) -> Iterator[Finding]:
     for machine in Machine.objects.filter(revoked=False).select_related("owner").order_by("id"):
         if machine in connected:
             yield fine(f"{machine.name} is online.")
+        elif side := machine.side_to_upgrade:
+            fix = "Paste a new command from “Bind a machine” on it." if side == "machine" else "Upgrade this server."
+            yield failure(f"{machine.name} speaks another version of the protocol.", fix)
         elif machine.owner or connected:
             waiting = Run.objects.filter(state__in=WAITING, bot__machine=machine).count()
             text = f"{machine.name} is offline" + (f", with {waiting} waiting." if waiting else ".")
-            fix = f"{machine.owner.username} can run `gonggong machine start` on it." if machine.owner else None
+            fix = f"{machine.owner.username} can run `gonggong machine start` on it." if machine.owner else ""
             yield warning(text, fix or "Start `gonggong worker` on its data folder.")
 
 

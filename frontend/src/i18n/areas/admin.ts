@@ -3,6 +3,7 @@ export const en = {
     pages: {
       people: "People",
       bots: "Bots",
+      machines: "Machines",
       runs: "Runs",
       storage: "Storage",
       parameters: "Parameters",
@@ -109,6 +110,7 @@ export const zh: typeof en = {
     pages: {
       people: "用户",
       bots: "Bot",
+      machines: "机器",
       runs: "运行",
       storage: "存储",
       parameters: "系统参数",

@@ -9,7 +9,7 @@ export const en = {
     empty: "You have no bots yet",
     emptyText: "A bot is a coding agent with a name and a role.",
     noHosting:
-      "To put a bot of your own on the hosted machine, you need an admin's grant. You can still mention the bots in your groups.",
+      "Bind your own computer, which takes one command. To use the server's machine instead, you need an admin's grant.",
     name: "Name",
     avatar: "Avatar",
     role: "Role prompt",
@@ -68,7 +68,7 @@ export const zh: typeof en = {
     settings: "Bot 设置",
     empty: "你还没有 Bot",
     emptyText: "Bot 就是有名字、有分工的编程 Agent。",
-    noHosting: "在托管机器上创建自己的 Bot 需要管理员授权。你仍然可以 @ 群里已有的 Bot。",
+    noHosting: "一条命令就能绑定你自己的电脑。如果想使用服务器的托管机器，需要管理员授权。",
     name: "名称",
     avatar: "头像",
     role: "角色设定",

@@ -73,7 +73,7 @@ export const en = {
     askAdmin: "An admin can fix this.",
     checkAgain: "Check again",
     noMachine: "{{name}} has no machine to run on.",
-    offline: "The machine of {{name}} is offline. Requests wait until it is back.",
+    offline: "{{name}}'s machine is offline. Requests wait until it is back.",
     unknownAgent: "{{name}} uses {{agent}}, which its machine does not know.",
     missing: "{{name}} needs {{agent}}, which is not installed.",
     installing: "Installing {{agent}} for {{name}}…",

@@ -99,7 +99,7 @@ export const zh: typeof en = {
     },
     position: "排队中 · 第 {{n}} 位",
     machineOffline: "机器已离线，上线后会自动开始。",
-    machineOutOfReach: "暂时联系不上机器。智能体可能仍在工作，恢复连接后这里会自动补齐。",
+    machineOutOfReach: "暂时联系不上机器。Agent 可能仍在工作，恢复连接后这里会自动补齐。",
     waitingFor: {
       seat: "等它在本会话的上一轮结束后开始。",
       bot: "Bot 正在其他会话中工作，有空位后开始。",
