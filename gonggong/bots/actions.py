@@ -28,7 +28,7 @@ def own_bots(owner: User) -> QuerySet[Bot]:
 
 
 def active_seats() -> QuerySet[Seat]:
-    return Seat.objects.filter(member__active=True).select_related("member", "bot", "workspace")
+    return Seat.objects.filter(member__active=True).select_related("member", "bot__machine", "workspace")
 
 
 def check_may_host(owner: User, machine: Machine | None) -> None:

@@ -22,7 +22,7 @@ SUBJECTS: dict[str, tuple[Callable[[], QuerySet[Any]], Serializer[Any]]] = {
     "run": (runs_to_render, RunSerializer()),
     "approval": (Approval.objects.all, ApprovalSerializer()),
     "question": (Question.objects.all, QuestionSerializer()),
-    "seat": (lambda: Seat.objects.select_related("member", "bot", "workspace"), SeatSerializer()),
+    "seat": (lambda: Seat.objects.select_related("member", "bot__machine", "workspace"), SeatSerializer()),
     "member": (Member.objects.all, MemberSerializer()),
     "group": (groups_to_render, GroupSerializer()),
 }

@@ -47,9 +47,11 @@ class HostedMachine:
         self._closing = True
         self.wake()
         self._courier.join()
-        machines.disconnect(self._machine.id, self._connection)
-        self._wait_for(self._runner.close())
-        self._receiver.close()
+        try:
+            machines.disconnect(self._machine.id, self._connection)
+        finally:  # the agents end even if the disk is full or the database is gone
+            self._wait_for(self._runner.close())
+            self._receiver.close()
 
     def wake(self) -> None:
         self._woken.set()

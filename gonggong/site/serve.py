@@ -18,7 +18,7 @@ from gonggong.site.asgi import application
 from gonggong.site.hosted import HostedMachine
 from gonggong.site.joining import join
 from gonggong.site.web_server import WebServer
-from gonggong.site.worker import start_worker
+from gonggong.site.worker import start_worker, stop_worker
 from gonggong.system import leases
 
 
@@ -36,6 +36,7 @@ def run_server(host: str, port: int) -> None:
         _serve_web(host, port)
     finally:
         machine.close()
+        stop_worker()
 
 
 def _serve_web(host: str, port: int) -> None:

@@ -5,6 +5,7 @@ import threading
 from typing import Any
 
 from celery import Celery
+from celery.concurrency.thread import TaskPool
 from django.conf import settings
 from django.db import DatabaseError
 from kombu.exceptions import OperationalError
@@ -28,6 +29,16 @@ class Waker(Celery):
             return None
 
 
+class Threads(TaskPool):
+    def on_apply(self, *args: Any, **options: Any) -> Any:
+        """Python starts no thread once it is exiting. The sweep finds such a task again."""
+        try:
+            return super().on_apply(*args, **options)
+        except RuntimeError:
+            if not _stopping.is_set():
+                raise
+
+
 # Without Celery's Django fix-up, which would close the database connection after every task.
 app = Waker("gonggong", fixups=[])
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -36,7 +47,7 @@ app.set_default()
 
 def start_worker() -> None:
     """Neither thread is waited for at exit: a task is one short transaction, and the next start sweeps."""
-    worker = app.WorkController(pool_cls="threads", concurrency=2, without_heartbeat=True, without_mingle=True)
+    worker = app.WorkController(pool_cls=Threads, concurrency=2, without_heartbeat=True, without_mingle=True)
     threading.Thread(target=worker.start, name="celery", daemon=True).start()
     threading.Thread(target=_keep_time, name="clock", daemon=True).start()
 
@@ -44,7 +55,8 @@ def start_worker() -> None:
 def stop_worker() -> None:
     """Lets another worker have the clock at once."""
     _stopping.set()
-    leases.release(CLOCK)
+    if settings.SCALED:
+        leases.release(CLOCK)
 
 
 def _keep_time() -> None:

@@ -11,7 +11,7 @@ import pytest
 
 from tests.harness.commands import operate
 from tests.harness.server import Server
-from tests.harness.waiting import eventually
+from tests.harness.waiting import eventually, is_alive
 
 
 @pytest.fixture
@@ -71,7 +71,12 @@ def test_it_says_so_keeps_what_it_had_and_recovers(cramped, gate):
     texts = [message["text"] for message in admin.all(f"/groups/{group}/messages") if message["text"][:1].isdigit()]
     assert texts[::-1] == [*saved, body["text"]]
 
+    cut = admin.ask(group, "@dev [[pid]] [[deaf]] [[run touch asked]]")
+    agent = int(eventually(lambda: admin.run(cut)["reply"]))
+    fill(server.disk)
+    eventually(lambda: admin.http.post("/groups", json={"name": "Sample"}).status_code == 507)
     server.stop()
+    assert not is_alive(agent)
     fill(server.disk)
     assert "The disk is full" in operate(server, "serve", "--port", "0", status=1)
     (server.disk / "filler").unlink()
