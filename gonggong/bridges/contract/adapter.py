@@ -148,8 +148,10 @@ class Adapter(ABC, Generic[C]):
         """One connection's life: until it is cancelled, or raises TryLater to be called again."""
 
     @classmethod
-    def read_webhook(cls, credentials: C, headers: Mapping[str, str], body: bytes) -> WebhookAnswer:
-        """Does no I/O. Header names are in lower case."""
+    def read_webhook(
+        cls, credentials: C, headers: Mapping[str, str], body: bytes, memory: Mapping[str, Any]
+    ) -> WebhookAnswer:
+        """Does no I/O. Header names are in lower case, and `memory` is the Host's."""
         return WebhookAnswer({}, status=404)
 
     async def prepare(self, place: Place, post: Post) -> dict[str, Any]:

@@ -1,0 +1,49 @@
+"""One connection's life: events as they come, what was missed, and what the app still lacks."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+from gonggong.bridges.contract.adapter import Host
+from gonggong.bridges.contract.failures import TryLater
+from gonggong.bridges.feishu.client import Client
+from gonggong.bridges.feishu.events import events_in
+from gonggong.bridges.feishu.history import Backfill
+from gonggong.bridges.feishu.long_connection import connected
+from gonggong.bridges.feishu.permissions import lacking, missing_scopes
+
+RECHECK_SECONDS = 300
+
+
+async def listen(client: Client, host: Host, bot: str) -> None:
+    async def take(payload: bytes) -> None:
+        if events := events_in(payload, bot):
+            await host.store(events)
+
+    missing, backfill = await missing_scopes(client), Backfill(client, host, bot)
+    await backfill.note_gaps()
+    if client.app.mode == "webhook":
+        await _together(_report(client, host, missing), backfill.fill(), asyncio.Event().wait())
+    else:
+        async with connected(client) as connection:
+            await _together(_report(client, host, missing), backfill.fill(), connection.ping(), connection.read(take))
+
+
+async def _report(client: Client, host: Host, missing: list[str]) -> None:
+    while missing:
+        await host.online(lacking(client, *missing))
+        await asyncio.sleep(RECHECK_SECONDS)
+        with suppress(TryLater):
+            missing = await missing_scopes(client)
+    await host.online()
+
+
+async def _together(*jobs: Coroutine[Any, Any, Any]) -> None:
+    """Until one fails. Its own exception is raised, since the core acts on its class."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for job in jobs:
+                group.create_task(job)
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
