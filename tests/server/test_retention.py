@@ -24,10 +24,10 @@ def own_server(tmp_path_factory):
         yield server
 
 
-def sweep_later(server, message, days):
-    """As the sweeps will, this many days after the message was sent."""
+def sweep_later(server, run, days):
+    """As the sweeps will, this many days after the run was requested."""
     env = server.env | {"GONGGONG_DATA": str(server.data), "DJANGO_SETTINGS_MODULE": "gonggong.site.settings"}
-    subprocess.run([sys.executable, "-c", SWEEPS_LATER, message["created_at"], str(days)], env=env, check=True)
+    subprocess.run([sys.executable, "-c", SWEEPS_LATER, run["created_at"], str(days)], env=env, check=True)
 
 
 @pytest.mark.parameter("message_days", "run_detail_days", "audit_days")
@@ -47,10 +47,10 @@ def test_retention_deletes_what_is_old_and_nothing_that_is_live(own_server, gate
     young = admin.send(group, "young words", quote=old["id"])
     route, everything = f"/runs/{run['id']}", admin.all(f"/groups/{group}/messages")
 
-    assert list(own_server.folder.rglob(file))
+    assert list(own_server.folder.rglob(f"{file}/original"))
     admin.patch("/parameters", run_detail_days=30, audit_days=31)
     assert len(admin.all(f"{route}/diff")) == 1
-    sweep_later(own_server, young, 30)
+    sweep_later(own_server, queued, 30)
     assert admin.all(f"{route}/steps") == admin.all(f"{route}/diff") == []
     assert admin.run(run["id"]) == run | {"pruned": True}
     assert admin.all(f"/runs/{live['id']}/steps")
@@ -58,14 +58,17 @@ def test_retention_deletes_what_is_old_and_nothing_that_is_live(own_server, gate
     assert admin.all("/audit", group=group)
     assert len(admin.get("/search", q="ancient")["results"]) == 4
 
+    usage = admin.http.get("/usage.csv").text
+    assert "qa" in usage
     admin.patch("/parameters", message_days=31)
-    sweep_later(own_server, young, 31)
+    sweep_later(own_server, queued, 31)
     kept = [young["id"], queued["card"], queued["trigger"], live["card"], live["trigger"]]
     left = admin.all(f"/groups/{group}/messages")
     assert [message["id"] for message in left] == kept
     assert left[0]["quote"] is None
     assert admin.refusal("GET", route)[0] == admin.refusal("GET", f"/attachments/{file}")[0] == 404
-    assert not list(own_server.folder.rglob(file))
+    assert not list(own_server.folder.rglob(f"{file}/original"))
+    assert admin.http.get("/usage.csv").text == usage
     assert admin.get("/search", q="ancient")["results"] == []
     assert admin.get("/search", q="young")["results"]
     assert reader.get(f"/groups/{group}")["unread"] == len(kept)
