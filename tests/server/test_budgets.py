@@ -26,8 +26,14 @@ def test_a_limit_of_runs_holds_across_groups_under_concurrent_requests(server, o
     assert timedelta() < resets - datetime.fromisoformat(refused["ended_at"]) <= timedelta(days=1)
     assert [outcome(owner, group), outcome(owner, other)] == ["completed", "over_daily_runs"]
 
-    owner.patch(f"/bots/{bot}", daily_runs_per_person=None, daily_runs=None)
+    midnight = resets - timedelta(days=1)
+    age = "UPDATE usage_usage SET started_at = %s WHERE bot_id = %s"
+    server.sql(age, midnight + timedelta(seconds=1), bot)
+    assert outcome(owner, group) == "over_daily_runs"
+    server.sql(age, midnight - timedelta(seconds=1), bot)
     assert member.finish(member.post(f"/runs/{refused['id']}/retry")["id"])["state"] == "completed"
+
+    owner.patch(f"/bots/{bot}", daily_runs_per_person=None, daily_runs=None)
     changes = [entry["text"] for entry in server.admin.all("/audit", action="limit_changed", actor=owner.id)]
     assert len(changes) == 5
     assert "Changed daily_runs_per_person of dev from 3 to ∞" in changes

@@ -26,6 +26,10 @@ def test_running_totals_are_charged_once_across_a_restart_and_never_below_zero(o
     admin.send(group, "/new")
     assert used(admin, group, "[[tokens 60 10]] [[cost 0.06]]") == (70, 0.06)
 
+    with (own_server.data / "machine.toml").open("a") as file:
+        print('usage = "turn"', file=file)
+    assert [used(admin, group, "[[tokens 90 10]]") for _ in range(2)] == [(100, None)] * 2
+
 
 def test_stopped_and_failed_runs_count_and_what_is_not_reported_is_not_zero(owner, member, group, bot, gate):
     assert used(member, group, "[[usage 5000]]") == (None, None)
@@ -59,6 +63,7 @@ def test_people_see_their_own_bots_and_requests_and_an_admin_sees_all(server, ow
     bot = owner.add_bot(group, "dev")
     used(owner, group, "[[tokens 10 0]]")
     used(member, group, "[[tokens 30 0]]")
+    server.sql("DELETE FROM runs_run WHERE bot_id = %s", bot)  # usage outlives them
 
     def seen(person, part="people", **query):
         return [(row["name"], row["tokens"]) for row in person.get("/usage", bot=bot, **query)[part]]

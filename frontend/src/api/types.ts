@@ -38,6 +38,9 @@ export type Seat = Schemas["Seat"];
 export type Session = Schemas["Session"];
 export type Step = Schemas["Step"];
 export type Token = Schemas["Token"];
+export type UsageRow = Schemas["UsageRow"];
+export type UsageSum = Schemas["UsageSum"];
+export type UsageSummary = Schemas["UsageSummary"];
 export type User = Schemas["User"];
 export type Workspace = Schemas["Workspace"];
 /** Fields that a request may leave out are always in an answer. */

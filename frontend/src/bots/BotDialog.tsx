@@ -12,8 +12,11 @@ import { Dialog, DialogForm } from "@/ui/Dialog";
 import { Input, Select, TextArea, type Values } from "@/ui/Form";
 import { FormTabs } from "@/ui/FormTabs";
 import { Loaded } from "@/ui/States";
+import { toast } from "@/ui/Toasts";
+import { LimitFields } from "@/usage/LimitFields";
 import { AgentChoices, mostReady } from "./agents";
 import { DenyRules } from "./DenyRules";
+import { OwnerField } from "./Offers";
 import { DEFAULTS, type Settings, type SettingsProps } from "./settings";
 import { AccessFields, ApprovalFields } from "./TrustFields";
 
@@ -96,9 +99,14 @@ function BotForm({ bot, machines, wanted }: { bot?: Bot; machines: Machine[]; wa
     const general = { name, avatar, role, machine: machineId, agent, model, max_runs: Number(max_runs) };
     const body = { ...general, ...changes, approval_mode, deny_rules };
     await (bot ? api.patch(`/bots/${bot.id}`, body) : api.post("/bots", body));
+    if (changes.owner && changes.owner !== me.id) toast(t("offer.made", { name }));
     await refresh("bots");
   }
 
+  const shared: SettingsProps = {
+    settings: { ...DEFAULTS, owner: me.id, ...bot, ...changes },
+    change: (more) => setChanges({ ...changes, ...more }),
+  };
   const general = (
     <>
       <div className="grid gap-4 sm:grid-cols-[1fr_20rem]">
@@ -106,6 +114,7 @@ function BotForm({ bot, machines, wanted }: { bot?: Bot; machines: Machine[]; wa
         <AvatarField initial={bot?.avatar ?? "🤖"} />
       </div>
       <TextArea name="role" label={t("bot.role")} placeholder={t("bot.rolePlaceholder")} defaultValue={bot?.role} />
+      {me.is_admin && !bot && <OwnerField {...shared} />}
       <Select
         name="machine"
         label={t("bot.machine")}
@@ -132,10 +141,6 @@ function BotForm({ bot, machines, wanted }: { bot?: Bot; machines: Machine[]; wa
       </div>
     </>
   );
-  const shared: SettingsProps = {
-    settings: { ...DEFAULTS, ...bot, ...changes },
-    change: (more) => setChanges({ ...changes, ...more }),
-  };
   const unasked = agents.find(({ name }) => name === agent)?.unasked_text;
   return (
     <DialogForm action={t(bot ? "common.save" : "common.create")} submit={submit}>
@@ -146,6 +151,7 @@ function BotForm({ bot, machines, wanted }: { bot?: Bot; machines: Machine[]; wa
           [t("botTab.approvals")]: <ApprovalFields {...shared} bot={bot} />,
           [t("botTab.rules")]: <DenyRules {...shared} />,
           [t("botTab.tools")]: <ToolFields {...shared} />,
+          [t("limits.tab")]: <LimitFields {...shared} bot={bot} />,
         }}
       />
     </DialogForm>

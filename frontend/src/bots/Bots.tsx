@@ -10,10 +10,12 @@ import { Avatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
 import { confirm, openDialog } from "@/ui/Dialog";
 import { Menu, MenuItem } from "@/ui/Menu";
+import { Tag } from "@/ui/Note";
 import { Page, Row, Rows, Section } from "@/ui/Page";
 import { Empty, Loaded } from "@/ui/States";
 import { AgentState, agentLabel } from "./agents";
 import { BotDialog } from "./BotDialog";
+import { Offers } from "./Offers";
 import { ModeTag } from "./SeatMode";
 
 function BotRow({ bot }: { bot: Bot }) {
@@ -29,6 +31,7 @@ function BotRow({ bot }: { bot: Bot }) {
         <>
           {agent && <AgentState agent={agent} />}
           <ModeTag mode={bot.approval_mode} />
+          {bot.offered_by && <Tag tone="warn">{t("offer.waiting")}</Tag>}
         </>
       }
       text={[agent ? agentLabel(agent) : bot.agent, bot.model, machine?.name, t(`bot.scope.${bot.trigger_scope}`)]
@@ -61,6 +64,7 @@ export function Bots() {
   const bots = useBots();
   return (
     <Page title={t("bot.page")}>
+      <Offers />
       <Section
         title={t("bot.mine")}
         text={t("bot.mineText")}

@@ -1,6 +1,5 @@
 import { useTranslation } from "react-i18next";
 import { useList, useUsers } from "@/api/queries";
-import { useMe } from "@/api/session";
 import type { Bot, Machine, PeerBot } from "@/api/types";
 import { Choice, Choices, Explained, Segments } from "@/ui/Choices";
 import { Note } from "@/ui/Note";
@@ -12,22 +11,23 @@ import { type SettingsProps, toggled } from "./settings";
 interface PeopleProps {
   label: string;
   hint?: string;
+  owner: string;
   chosen: string[];
   onChange: (chosen: string[]) => void;
 }
 
 /** The owner is always one of them. */
-function People({ label, hint, chosen, onChange }: PeopleProps) {
-  const me = useMe();
+function People({ label, hint, owner, chosen, onChange }: PeopleProps) {
+  const users = useUsers();
   return (
     <Choices label={label} hint={hint}>
       <Choice type="checkbox" checked disabled>
-        {me.username}
+        {users.data?.find(({ id }) => id === owner)?.username}
       </Choice>
-      <Loaded query={useUsers()}>
+      <Loaded query={users}>
         {(everyone) =>
           everyone
-            .filter(({ id }) => id !== me.id)
+            .filter(({ id }) => id !== owner)
             .map(({ id, username }) => (
               <Choice
                 key={id}
@@ -78,6 +78,7 @@ export function AccessFields({ settings, change, bot, machine, unasked }: Access
       <People
         label={t("trust.list")}
         hint={t("trust.listText")}
+        owner={settings.owner}
         chosen={settings.trigger_list}
         onChange={(trigger_list) => change({ trigger_list })}
       />
@@ -115,6 +116,7 @@ export function ApprovalFields({ settings, change, bot }: SettingsProps & { bot?
       {bot && <Grants bot={bot.id} />}
       <People
         label={t("trust.approvers")}
+        owner={settings.owner}
         chosen={settings.approvers}
         onChange={(approvers) => change({ approvers })}
       />

@@ -11,9 +11,14 @@ export const DEFAULTS = {
   deny_rules: [],
   skills: "prompt",
   require_mention: true,
+  daily_runs_per_person: null,
+  daily_tokens_per_person: null,
+  daily_runs: null,
+  daily_tokens: null,
+  time_zone: "UTC",
 } satisfies Partial<Bot>;
 
-export type Settings = Pick<Bot, keyof typeof DEFAULTS>;
+export type Settings = Pick<Bot, keyof typeof DEFAULTS | "owner">;
 
 /** A tab of the bot's dialog. */
 export interface SettingsProps {

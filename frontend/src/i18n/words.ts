@@ -10,6 +10,7 @@ import * as messages from "./areas/messages";
 import * as runs from "./areas/runs";
 import * as shell from "./areas/shell";
 import * as trust from "./areas/trust";
+import * as usage from "./areas/usage";
 import * as workbench from "./areas/workbench";
 
 export const en = {
@@ -25,6 +26,7 @@ export const en = {
   ...runs.en,
   ...shell.en,
   ...trust.en,
+  ...usage.en,
   ...workbench.en,
 };
 
@@ -41,5 +43,6 @@ export const zh: typeof en = {
   ...runs.zh,
   ...shell.zh,
   ...trust.zh,
+  ...usage.zh,
   ...workbench.zh,
 };

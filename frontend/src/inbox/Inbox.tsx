@@ -4,6 +4,7 @@ import { useTranslation } from "react-i18next";
 import { useGroups } from "@/api/queries";
 import type { InboxItem, Run } from "@/api/types";
 import { Asks } from "@/asks/Asks";
+import { Offers, useOffers } from "@/bots/Offers";
 import { useMemberName } from "@/chats/problems";
 import { briefTime } from "@/lib/time";
 import { useRun } from "@/live/runs";
@@ -75,6 +76,7 @@ export function Inbox() {
   const { t } = useTranslation();
   const inbox = useInbox();
   const groups = useGroups();
+  const offers = useOffers();
   const { items = [], count = 0 } = inbox.data ?? {};
   const markAll = count > items.filter(blocksRun).length && (
     <ActionButton small look="ghost" icon={CheckCheck} act={() => markSeen()}>
@@ -88,12 +90,13 @@ export function Inbox() {
       ))}
     </ul>
   ) : (
-    <Empty icon={CheckCheck} title={t("inbox.empty")} text={t("inbox.emptyText")} />
+    !offers.length && <Empty icon={CheckCheck} title={t("inbox.empty")} text={t("inbox.emptyText")} />
   );
   return (
     <Page title={t("shell.inbox")} actions={markAll}>
       <div className="flex flex-1 flex-col gap-4">
         <NotificationSwitch />
+        <Offers />
         <Loaded query={groups}>{() => <Loaded query={inbox}>{() => list}</Loaded>}</Loaded>
         <More query={inbox} />
       </div>

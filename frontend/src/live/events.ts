@@ -25,6 +25,7 @@ interface Payloads {
   "group.joined": { after: number };
   "group.left": unknown;
   "group.read": { read_seq: number; unread: number };
+  "bot.updated": { id: string };
   "machine.updated": { id: string };
   "inbox.updated": unknown;
   reset: { head: number };

@@ -29,7 +29,7 @@ function reduceQueries(event: LiveEvent): void {
 /** Passing events are not replayed, so what they would have told is fetched. */
 function recover(): void {
   if (useLiveStatus.getState() === "reconnecting") {
-    for (const name of ["groups", "inbox", "machines", "steps"]) void refresh(name);
+    for (const name of ["bots", "groups", "inbox", "machines", "steps"]) void refresh(name);
     void cache.refetchQueries({ type: "active", predicate: (query) => query.state.status === "error" });
     retryUnsent();
   }
@@ -65,6 +65,7 @@ function apply(event: LiveEvent): void {
     void refresh("machines");
     refreshSeatsOn(event.data.id);
   } else if (event.type === "inbox.updated") void refresh("inbox");
+  else if (event.type === "bot.updated") void refresh("bots");
   else if (event.type === "ready") recover();
 }
 

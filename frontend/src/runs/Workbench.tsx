@@ -17,6 +17,7 @@ import { IconButton } from "@/ui/Button";
 import { Scroller } from "@/ui/Scroller";
 import { Empty, Loaded } from "@/ui/States";
 import { Tabs } from "@/ui/Tabs";
+import { RunUsage } from "@/usage/RunUsage";
 import { Plan } from "./Plan";
 import { RunBody, StopButton, useSeatOf } from "./RunCard";
 import { StepRow } from "./Step";
@@ -189,6 +190,7 @@ export function Workbench({ id }: { id: string }) {
   return (
     <Bench heading={heading}>
       <RunPanes run={run} />
+      <RunUsage run={run} />
     </Bench>
   );
 }

@@ -1,10 +1,11 @@
 import clsx from "clsx";
-import { Bot, Inbox, MessagesSquare, Settings2 } from "lucide-react";
+import { Bot, ChartColumn, Inbox, MessagesSquare, Settings2 } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { Link, useLocation } from "wouter";
 import { useGroups } from "@/api/queries";
 import { useMe } from "@/api/session";
+import { useOffers } from "@/bots/Offers";
 import { useInbox } from "@/inbox/queries";
 import { Avatar } from "@/ui/Avatar";
 import logo from "@/ui/logo.svg";
@@ -40,7 +41,7 @@ export function Rail() {
   const me = useMe();
   const inChat = useLocation()[0].startsWith("/chats/");
   const unread = useGroups().data?.reduce((sum, group) => sum + group.unread, 0) ?? 0;
-  const awaiting = useInbox().data?.count ?? 0;
+  const awaiting = (useInbox().data?.count ?? 0) + useOffers().length;
 
   useEffect(() => {
     document.title = [unread && `(${unread})`, awaiting && `${t("inbox.count", { n: awaiting })} ·`, "gonggong"]
@@ -68,6 +69,9 @@ export function Rail() {
       </Item>
       <Item to="/bots" label={t("shell.bots")}>
         <Bot />
+      </Item>
+      <Item to="/usage" label={t("usage.page")}>
+        <ChartColumn />
       </Item>
       {me.is_admin && (
         <Item to="/admin" label={t("shell.admin")}>

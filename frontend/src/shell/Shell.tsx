@@ -16,6 +16,7 @@ import { closeAllDialogs, Dialogs } from "@/ui/Dialog";
 import logo from "@/ui/logo.svg";
 import { Page } from "@/ui/Page";
 import { Empty } from "@/ui/States";
+import { Usage } from "@/usage/Usage";
 import { Rail } from "./Rail";
 
 export function Splash() {
@@ -32,6 +33,7 @@ function Screens() {
       <Route path="/chats/:id?">{({ id }) => <Chats id={id} />}</Route>
       <Route path="/inbox" component={Inbox} />
       <Route path="/bots" component={Bots} />
+      <Route path="/usage" component={Usage} />
       <Route path="/account" component={Account} />
       <Route path="/admin/:page?">
         {({ page }) => (me.is_admin ? <Admin page={page} /> : <Redirect to="/chats" replace />)}
