@@ -8,7 +8,7 @@ NPM := npm --prefix frontend
 BUNDLE := gonggong/site/web/index.html
 MANAGE := GONGGONG_DATA=.cache/data $(BIN)/python manage.py
 
-.PHONY: run install prerequisites test test-browser test-services test-agents bench lint format schema wheel
+.PHONY: run install prerequisites test test-browser test-services test-docker test-agents bench lint format schema wheel
 
 run: install
 	@exec $(BIN)/gonggong serve --host "$(HOST)" --port "$(PORT)" $(if $(DATA),--data "$(DATA)")
@@ -35,13 +35,16 @@ $(BUNDLE): frontend/node_modules/.package-lock.json $(shell find frontend -name 
 
 test: install
 	$(NPM) test
-	UV="$(abspath $(UV))" $(BIN)/pytest -n 3 --dist loadfile --ignore tests/browser --ignore tests/agents --ignore tests/services $(ARGS)
+	UV="$(abspath $(UV))" $(BIN)/pytest -n 3 --dist loadfile --ignore tests/browser --ignore tests/agents --ignore tests/services --ignore tests/docker $(ARGS)
 
 test-browser: install
 	$(BIN)/pytest tests/browser $(ARGS)
 
 test-services: install
 	$(BIN)/python -m tests.services -n 3 --dist loadfile tests/services tests/server tests/scenarios $(ARGS)
+
+test-docker: .venv/.installed
+	$(BIN)/pytest tests/docker $(ARGS)
 
 test-agents: install
 	scripts/test-agents $(ARGS)
