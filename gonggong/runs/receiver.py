@@ -9,7 +9,6 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 
 from django.db import InterfaceError, OperationalError, connection
 
@@ -20,6 +19,7 @@ from gonggong.system import broadcast
 from gonggong.system.db import writing
 
 STORE_TEXT_SECONDS = 0.5
+IDLE_SECONDS = 30
 logger = logging.getLogger(__name__)
 
 
@@ -49,14 +49,17 @@ class ReportReceiver:
 
     def _work(self) -> None:
         while True:
-            with suppress(queue.Empty):
-                wait = max(0, self._store_by - time.monotonic()) if self._unstored else None
+            try:
+                wait = max(0, self._store_by - time.monotonic()) if self._unstored else IDLE_SECONDS
                 if (item := self._reports.get(timeout=wait)) is None:
                     break
                 if callable(item):
                     self._once_stored.append(item)
                 else:
                     _persist(self._take, item)
+            except queue.Empty:
+                if not self._unstored:
+                    connection.close()  # PostgreSQL allows few, and most machines are idle
             if self._unstored and time.monotonic() >= self._store_by:
                 _persist(self._store_text)
                 self._unstored.clear()  # even what could never be stored, which would hold up all that follows

@@ -8,12 +8,13 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from django.db import Error, close_old_connections
+from django.db import Error
 
 from gonggong.bots import machines
 from gonggong.bots.models import Machine
 from gonggong.protocol import HEARTBEAT_SECONDS
 from gonggong.protocol.calls import A, Call, ListAgents
+from gonggong.protocol.orders import Order
 from gonggong.runner.runner import Runner
 from gonggong.runs.presence import machine_restarted
 from gonggong.runs.receiver import ReportReceiver
@@ -33,6 +34,7 @@ class HostedMachine:
         self._courier = threading.Thread(target=self._carry, name="orders", daemon=True)
         self._woken = threading.Event()
         self._connection = ""
+        self._taken: dict[str, Order] = {}  # kept, since an acknowledgement can fail on its way back from a commit
         self._closing = False
 
     def start(self) -> None:
@@ -70,16 +72,17 @@ class HostedMachine:
                     self._renew()
             except Error as error:
                 logger.error("Cannot reach the database (%s). Trying again.", error)
-                close_old_connections()
             if not self._closing:
                 self._woken.wait(HEARTBEAT_SECONDS / 2)
 
     def _hand_over(self) -> None:
         """Acknowledged first: whatever is still pending after a crash has surely not been started."""
-        if orders := machines.pending_orders(self._machine.id):
-            machines.acknowledge(self._machine.id, list(orders))
-            for order in orders.values():
+        self._taken |= machines.pending_orders(self._machine.id)
+        if self._taken:
+            machines.acknowledge(self._machine.id, list(self._taken))
+            for order in self._taken.values():
                 self._loop.call_soon_threadsafe(self._runner.accept, order)
+            self._taken.clear()
 
     def _renew(self) -> None:
         if not machines.renew(self._machine.id, self._connection):  # the lease lapsed, as when the computer slept

@@ -1,14 +1,18 @@
 """Every error leaves as `{"code", "message", "details"}`."""
 
+import logging
 import sys
 from typing import Any
 
+from django.db import InterfaceError, OperationalError, connection
 from django.http import Http404, HttpRequest, JsonResponse
 from rest_framework import exceptions
 
 from gonggong.protocol.base import Problem
 from gonggong.system import disk
 from gonggong.system.language import say
+
+logger = logging.getLogger(__name__)
 
 
 class Refusal(Exception):
@@ -45,11 +49,16 @@ def handle_exception(error: Exception, context: Any) -> JsonResponse | None:
             return error_response(error.status_code, FRAMEWORK_CODES.get(error.status_code, "bad_request"))
         case Http404():
             return error_response(404, "not_found")
-    return _disk_full(error)
+    return _outage(error)
 
 
-def _disk_full(error: BaseException | None) -> JsonResponse | None:
-    return error_response(507, "disk_full") if disk.is_full(error) else None
+def _outage(error: BaseException | None) -> JsonResponse | None:
+    if disk.is_full(error):
+        return error_response(507, "disk_full")
+    if isinstance(error, OperationalError | InterfaceError) and connection.vendor == "postgresql":
+        logger.error("A request could not use the database (%s).", error)
+        return error_response(503, "database_unreachable")
+    return None
 
 
 def _sentences(detail: Any, path: str = "") -> dict[str, str]:
@@ -69,4 +78,4 @@ def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:
 
 
 def server_error(request: HttpRequest) -> JsonResponse:
-    return _disk_full(sys.exception()) or error_response(500, "server_error")
+    return _outage(sys.exception()) or error_response(500, "server_error")
