@@ -47,7 +47,8 @@ class Server:
             **(env or {}),
         }
         if "TEST_POSTGRES_URL" in os.environ and "GONGGONG_DATABASE_URL" not in self.env:
-            self.env["GONGGONG_DATABASE_URL"] = services.new_database(os.environ["TEST_POSTGRES_URL"])
+            database = services.new_database(os.environ["TEST_POSTGRES_URL"], os.environ["TEST_POSTGRES_TEMPLATE"])
+            self.env["GONGGONG_DATABASE_URL"] = database
             self.env["GONGGONG_REDIS_URL"] = os.environ["TEST_REDIS_URL"]
         self.home.mkdir(parents=True, exist_ok=True)
         self.data.mkdir(exist_ok=True)

@@ -5,6 +5,7 @@ import secrets
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -98,6 +99,14 @@ class Postgres(Service):
     def answers(self):
         return query(self.url, "SELECT 1")
 
+    def make_template(self):
+        """The name of a migrated database to copy, which is far quicker than migrating each."""
+        url = new_database(self.url)
+        env = {"GONGGONG_DATABASE_URL": url, "GONGGONG_DATA": str(self.folder)}
+        command = [sys.executable, "-m", "django", "migrate", "--settings", "gonggong.site.settings", "-v0"]
+        subprocess.run(command, env=env, check=True)
+        return url.rpartition("/")[2]
+
 
 def query(url, statement, *params):
     with psycopg.connect(url, autocommit=True) as connection:
@@ -105,8 +114,8 @@ def query(url, statement, *params):
         return cursor.fetchall() if cursor.description else None
 
 
-def new_database(postgres_url, options=""):
-    """The URL of an empty database on that server."""
+def new_database(postgres_url, template="template1"):
+    """The URL of another database on that server."""
     name = f"gonggong_{secrets.token_hex(6)}"
-    query(postgres_url, f"CREATE DATABASE {name} {options}")
+    query(postgres_url, f"CREATE DATABASE {name} TEMPLATE {template}")
     return f"{postgres_url.rpartition('/')[0]}/{name}"

@@ -75,7 +75,7 @@ def test_a_nul_from_an_agent_or_in_an_address_breaks_nothing(cluster):
     run = person.finish(person.ask(group, f"@dev {script}"), "once")
 
     assert (run["state"], run["reply"].replace("\ufffd", "")) == ("completed", "ab")
-    assert run["plan"][0]["content"][::2] == "cd"
+    assert run["plan"][0]["text"][::2] == "cd"
     for route in ("/search?q=a%00", "/audit?actor=%00", f"/groups/{group}/runs?state=%00", "/setup?token=%00"):
         assert cluster.admin.http.get(route).status_code < 500, route
     long_name = {"username": "ﷺ" * 64, "password": "sample wrong password"}

@@ -1,5 +1,6 @@
 """Machines, their agents and the codes that bind them. Revoking one ends runs, so their views are here."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -55,7 +56,8 @@ class Machines(ListAPIView[Machine]):
         page = super().paginate_queryset(queryset) or []
         for machine in page:
             if machine.kind == Machine.Kind.HOSTED and machines.is_online(machine.id):
-                machines.ask_about_agents(machine, ListAgents())
+                with suppress(Refusal):  # a worker that was just killed must not take the list with it
+                    machines.ask_about_agents(machine, ListAgents())
         return page
 
 
