@@ -39,7 +39,7 @@ class Backfill:
     async def _fill(self, place: Place) -> None:
         events: list[Event] = []
         try:
-            events = await self._missed(place, self.gaps[place] * 1000)
+            events = await self._missed(place, round(self.gaps[place] * 1000))
         except TryLater:
             return
         except SignedOut:
@@ -53,7 +53,7 @@ class Backfill:
         gaps = {place.id: since for place, since in self.gaps.items()}
         await self.host.store(events, {"bot": self.bot, "gaps": gaps})
 
-    async def _missed(self, place: Place, since_ms: float) -> list[Event]:
+    async def _missed(self, place: Place, since_ms: int) -> list[Event]:
         items = await self._recent("chat", place.id, since_ms)
         for thread in {item["thread_id"] for item in items if item.get("thread_id")}:
             items += await self._recent("thread", thread, since_ms)
@@ -66,7 +66,7 @@ class Backfill:
                 events.append(said_in(item, place, self.bot))
         return events
 
-    async def _recent(self, kind: str, container: str, since_ms: float) -> list[Json]:
+    async def _recent(self, kind: str, container: str, since_ms: int) -> list[Json]:
         """Newest first. The last page's older messages stay: they may have been recalled, or have begun a thread."""
         items: list[Json] = []
         query = {"container_id_type": kind, "container_id": container, "sort_type": "ByCreateTimeDesc"}

@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import Coroutine
-from contextlib import suppress
 from typing import Any
 
 from gonggong.bridges.contract.adapter import Host
-from gonggong.bridges.contract.failures import TryLater
+from gonggong.bridges.contract.failures import Failure
 from gonggong.bridges.feishu.client import Client
 from gonggong.bridges.feishu.events import events_in
 from gonggong.bridges.feishu.history import Backfill
 from gonggong.bridges.feishu.long_connection import connected
 from gonggong.bridges.feishu.permissions import lacking, missing_scopes
+from gonggong.protocol.base import Reason
 
 RECHECK_SECONDS = 300
 
@@ -21,22 +21,28 @@ async def listen(client: Client, host: Host, bot: str) -> None:
         if events := events_in(payload, bot):
             await host.store(events)
 
-    missing, backfill = await missing_scopes(client), Backfill(client, host, bot)
+    backfill = Backfill(client, host, bot)
     await backfill.note_gaps()
     if client.app.mode == "webhook":
-        await _together(_report(client, host, missing), backfill.fill(), asyncio.Event().wait())
+        await _together(_report(client, host), backfill.fill(), asyncio.Event().wait())
     else:
         async with connected(client) as connection:
-            await _together(_report(client, host, missing), backfill.fill(), connection.ping(), connection.read(take))
+            await _together(_report(client, host), backfill.fill(), connection.ping(), connection.read(take))
 
 
-async def _report(client: Client, host: Host, missing: list[str]) -> None:
-    while missing:
-        await host.online(lacking(client, *missing))
+async def _report(client: Client, host: Host) -> None:
+    while problem := await _problem(client):
+        await host.online(problem)
         await asyncio.sleep(RECHECK_SECONDS)
-        with suppress(TryLater):
-            missing = await missing_scopes(client)
     await host.online()
+
+
+async def _problem(client: Client) -> Reason | None:
+    try:
+        missing = await missing_scopes(client)
+    except Failure:  # events come in all the same, and a check will say why this failed
+        return None
+    return lacking(client, *missing) if missing else None
 
 
 async def _together(*jobs: Coroutine[Any, Any, Any]) -> None:

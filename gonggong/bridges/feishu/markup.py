@@ -6,11 +6,12 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
+BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference"])
 PROSE = re.compile(r"(?P<code>(?<!`)(?P<ticks>`++)[^\n]+?(?<!`)(?P=ticks)(?!`))|\\[\\`!<]|<(?!https?://)|!(?=\[)")
 ENTITIES = {"<": "&lt;", "\\<": "&lt;", "!": "&#33;"}
 TAGS = "at|person|font|a|link|text_tag|local_datetime|number_tag|audio|raw|br|hr|img"
 LIVELY = re.compile(rf"<(?=/?(?:{TAGS})\b)|!(?=\[[^\]]*\]\(|\[[^\]]*$)", re.IGNORECASE)
+MENTION = re.compile(r"<(?=(?:at|person)\s)", re.IGNORECASE)
 WORD_JOINER = "\u2060"
 
 
@@ -36,7 +37,10 @@ def inert(markdown: str) -> str:
     for token in BLOCKS.parse(source):
         if token.type in ("fence", "code_block") and token.map:
             start, end = token.map
-            pieces += [PROSE.sub(_disarmed, "".join(lines[position:start])), *lines[start:end]]
+            code = "".join(lines[start:end])
+            if not code.startswith("```"):  # a client may know no other kind, and must still ping nobody
+                code = MENTION.sub(f"<{WORD_JOINER}", code)
+            pieces += [PROSE.sub(_disarmed, "".join(lines[position:start])), code]
             position = end
     return "".join(pieces) + PROSE.sub(_disarmed, "".join(lines[position:]))
 
