@@ -8,7 +8,7 @@ NPM := npm --prefix frontend
 BUNDLE := gonggong/site/web/index.html
 MANAGE := GONGGONG_DATA=.cache/data $(BIN)/python manage.py
 
-.PHONY: run install prerequisites test test-browser test-services test-docker test-agents bench lint format schema wheel
+.PHONY: run install prerequisites test test-bound test-browser test-services test-docker test-agents bench lint format schema wheel
 
 run: install
 	@exec $(BIN)/gonggong serve --host "$(HOST)" --port "$(PORT)" $(if $(DATA),--data "$(DATA)")
@@ -37,11 +37,14 @@ test: install
 	$(NPM) test
 	UV="$(abspath $(UV))" $(BIN)/pytest -n 3 --dist loadfile --ignore tests/browser --ignore tests/agents --ignore tests/services --ignore tests/docker $(ARGS)
 
+test-bound: .venv/.installed
+	GONGGONG_TEST_CARRIER=bound $(BIN)/pytest -n 3 --dist loadfile $$(grep -l machine tests/runner/test_*.py) $(ARGS)
+
 test-browser: install
 	$(BIN)/pytest tests/browser $(ARGS)
 
 test-services: install
-	$(BIN)/python -m tests.services -n 3 --dist loadfile tests/services tests/server tests/scenarios $(ARGS)
+	$(BIN)/python -m tests.services -n 3 --dist loadfile tests/services tests/server tests/machines tests/scenarios $(ARGS)
 
 test-docker: .venv/.installed
 	$(BIN)/pytest tests/docker $(ARGS)

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import shutil
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -22,13 +21,10 @@ def is_scaled() -> bool:
     return not missing
 
 
-def need_git() -> None:
-    if not shutil.which("git"):
-        raise click.ClickException("git is missing. Install it from your package manager or https://git-scm.com.")
-
-
 def take_folder(data: Path) -> AbstractContextManager[object]:
     """One hosted machine at a time works in a data folder."""
+    if (data / "machine/binding.json").exists():
+        raise click.ClickException(f"{data} belongs to a bound machine. Choose another folder with --data.")
     (data / "server").mkdir(mode=0o700, exist_ok=True)
     try:
         return FileLock(data / "server/lock", mode=0o600).acquire(timeout=0)

@@ -8,7 +8,7 @@ import click
 
 from gonggong.cli import preparing
 from gonggong.cli.operating import plain_errors
-from gonggong.cli.options import data_option
+from gonggong.cli.options import data_option, need_git
 
 
 @click.command()
@@ -23,7 +23,7 @@ def serve(host: str, port: int, data: Path) -> None:
     """
     with ExitStack() as held:
         if not preparing.is_scaled():
-            preparing.need_git()
+            need_git()
             held.enter_context(preparing.take_folder(data))
             _prepare_sqlite(data / "server")
         preparing.load_django(data)

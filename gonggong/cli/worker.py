@@ -6,7 +6,7 @@ import click
 
 from gonggong.cli import preparing
 from gonggong.cli.operating import plain_errors
-from gonggong.cli.options import data_option
+from gonggong.cli.options import data_option, need_git
 
 
 @click.command()
@@ -19,7 +19,7 @@ def worker(data: Path, name: str) -> None:
         raise click.ClickException(
             f"A worker needs {' and '.join(preparing.URLS)}. Without them, `gonggong serve` does its work."
         )
-    preparing.need_git()
+    need_git()
     with preparing.take_folder(data):
         preparing.load_django(data)
 

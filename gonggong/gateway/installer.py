@@ -8,6 +8,7 @@ import argparse
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -66,6 +67,9 @@ def main() -> None:
     given = parser.parse_args()
     if os.name != "posix":
         sys.exit("A machine needs Linux or macOS. On Windows, paste the command into WSL.")
+    here = re.match(r"http://(localhost|127\.[\d.]+|\[::1])(:\d+)?$", given.url)
+    if not (given.url.startswith("https://") or here or given.allow_http):
+        sys.exit("That address is plain HTTP. Use an https one, or add --allow-http if you trust the network.")
     python = find_python()
     if not shutil.which("git"):
         sys.exit("gonggong needs git. Install it from your package manager or https://git-scm.com, then try again.")

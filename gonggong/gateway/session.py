@@ -37,6 +37,7 @@ class Session:
         self._loop = asyncio.get_running_loop()
         self._receiver = ReportReceiver(self._machine_id)
         self._connection = ""
+        self._leaving = False
         self._woken = asyncio.Event()
         self._sent: set[str] = set()  # keys of orders
         self._calls: dict[str, asyncio.Future[link.Answered | None]] = {}
@@ -120,6 +121,9 @@ class Session:
                     await self._take(frame)
                 case link.CaughtUp():
                     self._receiver.then(partial(presence.give_up, orphans, Reason(code="machine_stopped")))
+                case link.Leaving():
+                    self._leaving = True
+                    await off_loop(self._close)
                 case link.Answered() if (call := self._calls.get(frame.id)) and not call.done():
                     call.set_result(frame)
             if time.monotonic() >= renew_at:  # on any frame, since a heartbeat may be stuck behind a backlog
@@ -164,6 +168,8 @@ class Session:
     def _new_orders(self) -> Model | None:
         if machines.holder(self._machine_id) != self._connection:
             binding.find_machine(self._token)  # which says so, if it is revoked or its owner is disabled
+            if self._leaving:
+                return None
             raise Refusal(409, "machine_replaced" if machines.is_online(self._machine_id) else "machine_offline")
         pending = list(machines.pending_orders(self._machine_id).items())
         self._sent &= {key for key, _ in pending}

@@ -80,6 +80,12 @@ class CaughtUp(Model):
     type: Literal["caught_up"] = "caught_up"
 
 
+class Leaving(Model):
+    """The machine is stopping. It takes no more orders, but has last reports to send."""
+
+    type: Literal["leaving"] = "leaving"
+
+
 class Asked(Model):
     type: Literal["asked"] = "asked"
     id: str
@@ -100,5 +106,7 @@ class Parcel(Model):
     id: Key
 
 
-FromMachine = Annotated[Heartbeat | Taken | Reports | CaughtUp | Answered | Parcel, Field(discriminator="type")]
+FromMachine = Annotated[
+    Heartbeat | Taken | Reports | CaughtUp | Leaving | Answered | Parcel, Field(discriminator="type")
+]
 FromServer = Annotated[Welcome | Refused | Heartbeat | Orders | Stored | Asked | Parcel, Field(discriminator="type")]

@@ -93,6 +93,9 @@ class Runner:
             case ReleaseSeat():
                 self._release(order.seat)
 
+    def live_runs(self) -> list[str]:
+        return list(self._live)
+
     async def answer(self, call: Call[Any]) -> Model:
         match call:
             case CheckWorkspace():

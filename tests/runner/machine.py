@@ -1,8 +1,12 @@
-"""A real Runner on a scratch data folder, with the server's side played by the test."""
+"""A real Runner on a scratch data folder, with the server's side played by the test.
+
+With GONGGONG_TEST_CARRIER=bound, as in `make test-bound`, everything crosses the machine's socket.
+"""
 
 import asyncio
 import itertools
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -13,6 +17,9 @@ from gonggong.protocol.base import File, Problem, Workspace
 from gonggong.protocol.orders import Answer, Append, Decide, PrepareWorkspace, StartRun, StopRun
 from gonggong.protocol.tools import ToolAnswer
 from gonggong.runner.runner import Runner
+
+if BOUND := os.environ.get("GONGGONG_TEST_CARRIER") == "bound":
+    from tests.runner.bound import BoundRunner as Runner  # noqa: F811
 
 MOCK_AGENT = Path(__file__).parents[1] / "harness" / "mock_agent.py"
 EMPTY = Workspace(id="w1", kind="empty")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from gonggong.protocol.orders import ReleaseSeat
-from tests.runner.machine import Machine, is_running, pid_in, until
+from tests.runner.machine import BOUND, Machine, is_running, pid_in, until
 
 # Only Linux has a mark that outlasts an emptied environment.
 STRAYS = ["orphan", "daemon"] if sys.platform == "linux" else ["orphan"]
@@ -139,4 +139,5 @@ async def test_closing_fails_live_runs_and_late_ones(machine):
     pid = await until(lambda: card.reply)
     await machine.runner.close()
     assert (card.outcome, is_running(pid)) == ("machine_stopped", False)
-    assert (await machine.run("hello")).outcome == "machine_stopped"
+    if not BOUND:  # there a late order stays with the server, for the next start
+        assert (await machine.run("hello")).outcome == "machine_stopped"
