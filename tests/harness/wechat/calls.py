@@ -1,0 +1,66 @@
+"""Calls as they are logged, how they are refused, and the faults that a test lays in their way."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+
+MALFORMED, CLOSED, STALE = -1, -2, -14
+
+
+class Refused(Exception):
+    """`reason` is for the test; the caller gets only `errmsg`. With no code it is an HTTP error."""
+
+    def __init__(self, code, reason, *, status=200, errmsg=None):
+        super().__init__(reason)
+        self.code, self.status, self.errmsg = code, status, reason if errmsg is None else errmsg
+
+
+def require(condition, reason, code=MALFORMED, **more):
+    if not condition:
+        raise Refused(code, reason, **more)
+
+
+@dataclass
+class Call:
+    kind: str
+    query: dict
+    request: object = field(repr=False)
+    body: dict | bytes = field(default_factory=dict, repr=False)
+    phone: object = field(default=None, repr=False)
+    code: int | None = None  # None until it is answered
+    reason: str = ""
+    injected: bool = False
+    at: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_open(self):
+        transport = self.request.transport
+        return self.code is None and transport is not None and not transport.is_closing()
+
+
+@dataclass
+class Fault:
+    wechat: object
+    action: str
+    kinds: set | None
+    times: float
+    refusal: Refused | None = None
+    hits: int = 0
+    released: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def catches(self, call):
+        return self.hits < self.times and (self.kinds is None or call.kind in self.kinds)
+
+    def wait_hit(self, times=1):
+        self.wechat.wait(lambda: self.hits >= times, about=self)
+
+    def clear(self):
+        """It catches no more calls, and those that hang go on."""
+        self.times = 0
+        self.wechat.loop.call_soon_threadsafe(self.released.set)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.clear()
