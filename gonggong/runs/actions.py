@@ -24,8 +24,7 @@ def request_run(seat: Seat, requester: User, trigger: Message, request: str, **f
     run = Run(group_id=seat.group_id, seat=seat, bot=seat.bot, requester=requester, request=request, **fields)
     run.trigger, run.card = trigger, post_message(seat.member, Message.Kind.RUN)
     run.chain = run.parent.chain if run.parent else run.id
-    waiting = seat.bot.runs.filter(state__in=WAITING)
-    if reason := objection(seat, requester) or queue_full(seat) or runs_spent(seat, requester, waiting):
+    if reason := objection(seat, requester) or queue_full(seat) or no_runs_left(seat, requester):
         run.state, run.reason, run.ended_at = RunState.REFUSED, reason.model_dump(), timezone.now()
     else:
         if not machines.is_online(seat.bot.machine_id):
@@ -42,6 +41,10 @@ def queue_full(seat: Seat) -> Reason | None:
     if (count := sum(waiting.values())) and count >= parameters(seat.group_id)["queue_size"]:
         return Reason(code="queue_full", params={"bot": seat.member.name, "waiting": str(count)})
     return None
+
+
+def no_runs_left(seat: Seat, requester: User) -> Reason | None:
+    return runs_spent(seat, requester, waiting=seat.bot.runs.filter(state__in=WAITING))
 
 
 def change_run(run: Run, **changes: Any) -> None:

@@ -9,7 +9,7 @@ from gonggong.groups.models import Message
 from gonggong.protocol.base import Reason
 from gonggong.protocol.orders import Append
 from gonggong.runs import asks, queue
-from gonggong.runs.actions import queue_full, request_run
+from gonggong.runs.actions import no_runs_left, queue_full, request_run
 from gonggong.runs.ending import end_run, settle_addition, stop_run
 from gonggong.runs.models import ACTIVE, LIVE, WAITING, Addition, Run, RunState
 from gonggong.runs.prompts import Prompt
@@ -38,7 +38,7 @@ def address(seat: Seat, sender: User, message: Message, request: str) -> None:
         and same_conversation.contains(live)
     ):
         _add(live, sender, message, request, Addition.Kind.STEER)
-    elif mode == Seat.QueueMode.INTERRUPT and live:
+    elif mode == Seat.QueueMode.INTERRUPT and live and not no_runs_left(seat, sender):
         for run in [*waiting.filter(urgent=True), live]:
             stop_run(run, Reason(code="interrupted_by", params={"name": sender.username}))
         request_run(seat, sender, message, request, urgent=True)

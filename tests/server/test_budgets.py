@@ -14,9 +14,10 @@ def test_a_limit_of_runs_holds_across_groups_under_concurrent_requests(server, o
     other = owner.create_group(member)
     owner.seat_bot(other, bot)
     owner.patch(f"/bots/{bot}", daily_runs_per_person=3, daily_runs=4, time_zone="Asia/Shanghai")
-    with ThreadPoolExecutor(8) as pool:
-        ids = list(pool.map(lambda place: member.ask(place, "@dev hello"), [group, other] * 4))
-    runs = [member.finish(run) for run in ids]
+    owner.seat_bot(other, owner.add_bot(group, "idle", daily_runs=0))
+    with ThreadPoolExecutor(8) as pool:  # in both orders, which must not deadlock
+        sent = list(pool.map(member.send, [group, other] * 4, ["@dev @idle hello", "@idle @dev hello"] * 4))
+    runs = [run for message in sent for run in map(member.finish, message["runs"]) if run["bot"] == bot]
 
     assert Counter(run["reason"] or run["state"] for run in runs) == {"completed": 3, "over_daily_runs_per_person": 5}
     refused = next(run for run in runs if run["state"] == "refused")
@@ -58,10 +59,13 @@ def test_limits_are_checked_again_as_a_run_starts(owner, member, group, bot, gat
 
     gate.unlink()
     owner.patch(f"/bots/{bot}", daily_tokens_per_person=None, daily_tokens=None)
-    member.reach(member.ask(group, f"@dev [[wait {gate}]]"), "running")
+    member.reach(live := member.ask(group, f"@dev [[wait {gate}]]"), "running")
     waiting = member.ask(group, "@dev hello")
     owner.patch(f"/bots/{bot}", daily_runs_per_person=2)
+    owner.patch(f"/groups/{group}/bots/{bot}", queue_mode="interrupt")
+    assert outcome(member, group) == "over_daily_runs_per_person"
     gate.touch()
+    assert member.finish(live)["state"] == "completed"  # a request that is refused interrupts nothing
     assert member.reach(waiting, "refused")["reason"] == "over_daily_runs_per_person"
 
 

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
-import { useMachines } from "@/api/queries";
+import { useMachines, useUsers } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Bot, Machine } from "@/api/types";
 import { NoMachine } from "@/machines/NoMachine";
@@ -80,14 +80,15 @@ function ToolFields({ settings, change }: SettingsProps) {
 function BotForm({ bot, machines, wanted }: { bot?: Bot; machines: Machine[]; wanted?: string }) {
   const { t } = useTranslation();
   const me = useMe();
-  const usable = machines.filter((each) => mayUse(each, me) || each.id === bot?.machine);
+  // Only these are sent, since sending a mode also resets the one that each chat may have.
+  const [changes, setChanges] = useState<Partial<Settings>>({});
+  const owner = useUsers().data?.find(({ id }) => id === changes.owner) ?? me;
+  const usable = machines.filter((each) => mayUse(each, owner) || each.id === bot?.machine);
   const [chosen, choose] = useState(bot?.machine ?? wanted);
   // The bot's own may have been revoked.
   const machine = usable.find(({ id }) => id === chosen) ?? usable.find(({ online }) => online) ?? usable[0];
   const machineId = machine?.id;
   const agents = machine?.agents ?? [];
-  // Only these are sent, since sending a mode also resets the one that each chat may have.
-  const [changes, setChanges] = useState<Partial<Settings>>({});
   const [picked, setAgent] = useState(bot?.agent);
   const stays = machineId === bot?.machine || agents.some(({ name }) => name === picked);
   const agent = (stays && picked) || mostReady(agents);
@@ -99,7 +100,7 @@ function BotForm({ bot, machines, wanted }: { bot?: Bot; machines: Machine[]; wa
     const general = { name, avatar, role, machine: machineId, agent, model, max_runs: Number(max_runs) };
     const body = { ...general, ...changes, approval_mode, deny_rules };
     await (bot ? api.patch(`/bots/${bot.id}`, body) : api.post("/bots", body));
-    if (changes.owner && changes.owner !== me.id) toast(t("offer.made", { name }));
+    if (owner.id !== me.id) toast(t("offer.made", { name }));
     await refresh("bots");
   }
 
@@ -114,7 +115,7 @@ function BotForm({ bot, machines, wanted }: { bot?: Bot; machines: Machine[]; wa
         <AvatarField initial={bot?.avatar ?? "🤖"} />
       </div>
       <TextArea name="role" label={t("bot.role")} placeholder={t("bot.rolePlaceholder")} defaultValue={bot?.role} />
-      {me.is_admin && !bot && <OwnerField {...shared} />}
+      {me.is_admin && !bot && <OwnerField {...shared} machines={machines} />}
       <Select
         name="machine"
         label={t("bot.machine")}

@@ -3,7 +3,8 @@ import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
 import { useBots, useList, useMachines, useUsers } from "@/api/queries";
 import { useMe } from "@/api/session";
-import type { Bot, PeerBot } from "@/api/types";
+import type { Bot, Machine, PeerBot } from "@/api/types";
+import { mayUse } from "@/machines/rights";
 import { ActionButton } from "@/ui/Action";
 import { Button } from "@/ui/Button";
 import { closeDialog, Dialog, openDialog } from "@/ui/Dialog";
@@ -22,7 +23,7 @@ function useUsernames() {
   return (id: string) => users?.find((user) => user.id === id)?.username ?? id;
 }
 
-export function OwnerField({ settings, change }: SettingsProps) {
+export function OwnerField({ settings, change, machines }: SettingsProps & { machines: Machine[] }) {
   const { t } = useTranslation();
   const me = useMe();
   const others = useUsers().data?.filter(({ id, is_active }) => is_active && id !== me.id) ?? [];
@@ -35,11 +36,14 @@ export function OwnerField({ settings, change }: SettingsProps) {
       onChange={({ target }) => change({ owner: target.value })}
     >
       <option value={me.id}>{t("offer.me")}</option>
-      {others.map(({ id, username }) => (
-        <option key={id} value={id}>
-          {username}
-        </option>
-      ))}
+      {others.map((user) => {
+        const homeless = !machines.some((machine) => mayUse(machine, user));
+        return (
+          <option key={user.id} value={user.id} disabled={homeless}>
+            {homeless ? t("offer.noMachine", { name: user.username }) : user.username}
+          </option>
+        );
+      })}
     </Select>
   );
 }

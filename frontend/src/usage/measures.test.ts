@@ -1,7 +1,10 @@
+import i18next from "i18next";
 import { expect, test } from "vitest";
-import "@/i18n";
 import type { UsageSum } from "@/api/types";
+import { en } from "@/i18n/words";
 import { figure, measuresOf } from "./measures";
+
+await i18next.init({ lng: "en", resources: { en: { translation: en } } });
 
 const sum: UsageSum = {
   runs: 2,

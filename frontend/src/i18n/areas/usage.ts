@@ -50,6 +50,7 @@ export const en = {
   offer: {
     owner: "Owner",
     me: "Me",
+    noMachine: "{{name}} (has no machine to run it on)",
     hint: "It is theirs from the start, and runs nothing until they confirm it. You cannot change it afterwards.",
     made: "{{name}} is waiting for its owner to confirm it.",
     waiting: "Not confirmed",
@@ -117,6 +118,7 @@ export const zh: typeof en = {
   offer: {
     owner: "主人",
     me: "我",
+    noMachine: "{{name}}（没有可用的机器）",
     hint: "Bot 创建后即归对方所有，对方确认前不会运行。此后你无法再修改它。",
     made: "{{name}} 已创建，等待主人确认。",
     waiting: "待确认",
