@@ -35,7 +35,6 @@ def test_one_form_leads_to_a_working_bot(own_server, new_tab):
     page.get_by_role("button", name="@Bot git status").click()
     expect(tab.composer).to_have_value("@Bot git status")
     page.keyboard.press("Enter")
-    tab.button("Allow once").click()
     expect(tab.cards).to_have_attribute("data-state", "completed")
     expect(tab.cards).to_contain_text("On branch")
 

@@ -8,6 +8,8 @@ import { reveal } from "./reveal";
 
 const LINES_IN_VIEW = 13;
 
+const oneLine = (text: string) => text.replace(/\s+/g, " ").trim();
+
 export function Exact({ text }: { text: string }) {
   return <pre className="code wrap-anywhere whitespace-pre-wrap px-3 py-2">{reveal(text)}</pre>;
 }
@@ -17,9 +19,11 @@ export const Preview = memo(function Preview({ approval }: { approval: Approval 
   const { t } = useTranslation();
   const { kind, title, preview, truncated } = approval;
   const lines = preview.trimEnd().split("\n").length;
+  // A command's title is often the command itself, put on one line and cut.
+  const repeats = oneLine(preview).startsWith(oneLine(title).replace(/…$/, ""));
   return (
     <>
-      {!preview.startsWith(title) && <p className="wrap-anywhere">{reveal(title)}</p>}
+      {!repeats && <p className="wrap-anywhere">{reveal(title)}</p>}
       {preview && (
         <div className="overflow-hidden rounded-md border bg-surface">
           <Scroller className="max-h-72">

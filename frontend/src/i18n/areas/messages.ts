@@ -17,7 +17,7 @@ export const en = {
   welcome: {
     title: "Give {{name}} its first job",
     text: "{{name}} works in its own git workspace, and everyone here can watch.",
-    shell: "{{name}} is not an AI. It runs your message as a shell command, once its owner allows it.",
+    shell: "{{name}} is not an AI. It runs your message as a shell command. Beyond reading, it first asks its owner.",
     try: "Try this",
     build: "Write a small script that prints today's date, then run it",
     explain: "Look through this repository and tell me what it does",
@@ -155,7 +155,7 @@ export const zh: typeof en = {
   welcome: {
     title: "给 {{name}} 派第一个任务",
     text: "{{name}} 在自己的 git 工作区里干活，过程大家都看得到。",
-    shell: "{{name}} 不是 AI：经主人允许后，它会把你的消息当作 shell 命令执行。",
+    shell: "{{name}} 不是 AI：它会把你的消息当作 shell 命令执行，只读命令之外的操作需经主人允许。",
     try: "试试这句",
     build: "写一个打印今天日期的小脚本，然后运行它",
     explain: "看一下这个仓库，告诉我它是做什么的",
