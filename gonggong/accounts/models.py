@@ -25,6 +25,11 @@ class User(Record, AbstractBaseUser):
     USERNAME_FIELD = "username"
 
     @property
+    def is_guest(self) -> bool:
+        """Known only through an IM."""
+        return not self.has_usable_password()
+
+    @property
     def may_host(self) -> bool:
         return self.is_admin or self.can_host
 

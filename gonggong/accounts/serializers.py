@@ -16,7 +16,7 @@ class UserSerializer(serializers.ModelSerializer[User]):
 
     class Meta:
         model = User
-        fields = read_only_fields = ["id", "username", "is_admin", "can_host", "is_active", "language"]
+        fields = read_only_fields = ["id", "username", "is_admin", "can_host", "is_active", "is_guest", "language"]
 
     @extend_schema_field(serializers.ChoiceField(Language.choices))
     def get_language(self, user: User) -> str:

@@ -12,14 +12,17 @@ from django.utils import timezone
 from gonggong.accounts.models import User
 from gonggong.bots.actions import active_seats
 from gonggong.bots.models import Seat
-from gonggong.chat.commands import recognise
+from gonggong.chat.commands import appending, recognise
+from gonggong.chat.commands.call import all_seats
 from gonggong.chat.commands.deciding import recognise_reply
+from gonggong.chat.via import WEB, Via
 from gonggong.groups import attachments
 from gonggong.groups.access import membership, memberships
 from gonggong.groups.log import writing_group
-from gonggong.groups.messages import check_content, erase, find_mentions, post_message
+from gonggong.groups.messages import check_content, erase, find_mentions, post_message, post_notice
 from gonggong.groups.models import Group, Member, Message
 from gonggong.runs import directing
+from gonggong.runs.models import Run
 from gonggong.system.db import lock
 from gonggong.system.errors import Refusal
 from gonggong.system.parameters import parameters
@@ -42,7 +45,7 @@ class Draft:
         return hashlib.sha256(json.dumps(astuple(self)).encode()).hexdigest()
 
 
-def receive(sender: User, group_id: str, draft: Draft) -> Message:
+def receive(sender: User, group_id: str, draft: Draft, via: Via = WEB) -> Message:
     """Store the message and whatever it sets off, in one transaction. A repeat returns the first message."""
     check_content(draft.text, has_files=bool(draft.attachments))
     mentions, mentioned = find_mentions(group_id, draft.text)  # before the lock: parsing can be slow
@@ -62,23 +65,41 @@ def receive(sender: User, group_id: str, draft: Draft) -> Message:
             sent = {"text": draft.text, "client_id": draft.client_id, "digest": draft.digest}
             return post_message(author, kind, quote=quote, files=files, mentions=mentioned, **sent)
 
+        seats = _addressed_seats(author.group, mentioned, quote)
+        to_people_only = mentioned and not seats
+        implied = all_seats(group_id) if via.to_bots and not seats else []
+        run: Run | None
         if draft.append_to:
             run = get_object_or_404(author.group.runs, id=draft.append_to)
+        elif run := appending.meant_run(draft.text, mentions, group_id, sender, seats, quote):
+            request = appending.words(mentions, has_files=bool(files)) or word(
+                "prompt_no_words", {}, author.group.language
+            )
+        if run:
             directing.check_may_append(run, sender)
             directing.append(run, sender, message := post(Message.Kind.TEXT), request)
             return message
-        seats = _addressed_seats(author.group, mentioned, quote)
-        to_people_only = mentioned and not seats
-        if not to_people_only and (command := recognise(mentions.bare, group_id, seats)):
+        if not to_people_only and (command := recognise(mentions.bare, group_id, seats, via)):
             command(sender, message := post(Message.Kind.COMMAND))
             return message
-        if not files and (reply := recognise_reply(mentions.bare, sender, seats, quote)):
+        if not files and (reply := recognise_reply(mentions.bare, sender, seats or implied, quote, via)):
             reply(message := post(Message.Kind.COMMAND))
             return message
         message = post(Message.Kind.TEXT)
-        for seat in seats:
+        for seat in seats or (_default_seat(author, implied, via) if via.to_bots else []):
             directing.address(seat, sender, message, request)
         return message
+
+
+def _default_seat(author: Member, seats: list[Seat], via: Via) -> list[Seat]:
+    """The surface's choice, or the only bot. It never guesses between several."""
+    chosen = [seat for seat in seats if seat.bot_id == via.default_bot] or seats
+    if len(chosen) == 1:
+        return chosen
+    post_notice(
+        author, "which_bot" if seats else "no_bots_here", bots=" ".join(f"@{seat.member.name}" for seat in seats)
+    )
+    return []
 
 
 def _quoted(group: Group, message_id: str | None) -> Message | None:
@@ -123,5 +144,10 @@ def recall(user: User, message: Message) -> None:
             return
         if timezone.now() - message.created_at > RECALL_WINDOW:
             raise Refusal(409, "recall_too_late")
-        erase(message)
-        directing.take_back(message)
+        take_back(message)
+
+
+def take_back(message: Message) -> None:
+    """The caller holds the group's lock."""
+    erase(message)
+    directing.take_back(message)

@@ -1,7 +1,8 @@
 """`gonggong serve`."""
 
 import os
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
@@ -21,16 +22,21 @@ def serve(host: str, port: int, data: Path) -> None:
 
     With GONGGONG_DATABASE_URL and GONGGONG_REDIS_URL it is one web process of several, beside `gonggong worker`.
     """
+    with prepared(data):
+        from gonggong.site.serve import run_server
+
+        run_server(host, port)
+
+
+@contextmanager
+def prepared(data: Path) -> Iterator[None]:
     with ExitStack() as held:
         if not preparing.is_scaled():
             need_git()
             held.enter_context(preparing.take_folder(data))
             _prepare_sqlite(data / "server")
         preparing.load_django(data)
-
-        from gonggong.site.serve import run_server
-
-        run_server(host, port)
+        yield
 
 
 def _prepare_sqlite(folder: Path) -> None:

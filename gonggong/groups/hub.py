@@ -83,7 +83,8 @@ class Hub:
             "missed": self._make_up,
         }
         async for notice in notices:
-            self._enqueue(handlers[notice.pop("type")], **notice)
+            if handler := handlers.get(notice.pop("type")):
+                self._enqueue(handler, **notice)
 
     async def _keep_time(self) -> None:
         while True:

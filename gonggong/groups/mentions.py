@@ -20,6 +20,7 @@ class Mentions:
     names: list[str]  # in order of appearance, each once
     request: str  # the text, less the mentions that open it
     bare: str  # and less those that close it or follow a command, as in "/queue @dev steer"
+    with_end: str  # `bare`, but with those that close it
 
 
 def has_at_sign(text: str) -> bool:
@@ -31,7 +32,7 @@ def parse_mentions(text: str, known: Iterable[str]) -> Mentions:
     folded = " ".join(text.casefold().split())
     names = sorted((name for name in known if name.casefold() in folded), key=len, reverse=True)
     if not names:
-        return Mentions([], text, text)
+        return Mentions([], text, text, text)
     patterns = [_pattern(name) for name in names]
     mention = f"[@＠](?:{'|'.join(patterns)})"
 
@@ -41,8 +42,9 @@ def parse_mentions(text: str, known: Iterable[str]) -> Mentions:
     for match in reversed(list(re.finditer(rf"{mention}\s*", request, re.IGNORECASE))):
         if match.end() == end:
             end = match.start()
-    bare = re.sub(rf"\A(/\S+\s+)(?:{mention}\s*)++", r"\1", request[:end].rstrip(), flags=re.IGNORECASE)
-    return Mentions(list(dict.fromkeys(_find(text, names, patterns))), request, bare)
+    after_command = re.compile(rf"\A(/\S+\s+)(?:{mention}\s*)++", re.IGNORECASE)
+    bare, with_end = (after_command.sub(r"\1", part) for part in (request[:end].rstrip(), request))
+    return Mentions(list(dict.fromkeys(_find(text, names, patterns))), request, bare, with_end)
 
 
 def _find(text: str, names: list[str], patterns: list[str]) -> Iterable[str]:

@@ -10,6 +10,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
 from gonggong.bots.models import PendingOrder
+from gonggong.bridges.connections import forget_backlog
 from gonggong.operations.archive import place
 from gonggong.operations.database import copy_sqlite
 from gonggong.protocol.base import Reason
@@ -76,3 +77,4 @@ def _end_restored_runs() -> None:
         while run := Run.objects.filter(state__in=ACTIVE).first():  # ending one can queue what was added to it
             end_run(run, RunState.FAILED if run.state in LIVE else RunState.VOIDED, Reason(code="restored"))
         PendingOrder.objects.filter(body__has_key="run").delete()
+        forget_backlog()

@@ -117,7 +117,7 @@ def retry_run(run: Run, user: User) -> Run:
             raise Refusal(409, "bot_removed")
         if run.trigger.recalled:
             raise Refusal(409, "request_recalled")
-        same = {"command": run.command, "parent": run.parent, "hop": run.hop}
+        same = {field: getattr(run, field) for field in ("command", "parent", "hop", "model", "mode_limit")}
         again = request_run(run.seat, run.requester, run.trigger, run.request, retry_of=run, **same)
         added = run.additions.filter(message__recalled=False).exclude(state=Addition.State.REQUEUED)
         for addition in added if again.state in WAITING else []:

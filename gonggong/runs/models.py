@@ -40,6 +40,8 @@ class Run(Record):
     retry_of = models.OneToOneField("self", models.PROTECT, null=True, related_name="retried_as")
     request = models.TextField()
     command = models.CharField(max_length=8, blank=True)  # as in StartRun
+    model = models.CharField(max_length=200, blank=True)  # in place of its bot's
+    mode_limit = models.CharField(max_length=8, choices=Bot.ApprovalMode, blank=True)  # no looser than this
     urgent = models.BooleanField(default=False)  # it interrupted a run, and goes next
     background = models.JSONField(default=no_background)  # the `messages` that went with it, and how many were `older`
 

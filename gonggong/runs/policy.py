@@ -15,7 +15,7 @@ Mode = Bot.ApprovalMode
 
 def policy_for(run: Run) -> Policy:
     """Says on the card when that is less than the seat's mode. The caller holds the group's lock."""
-    bot, mode = run.bot, run.seat.approval_mode
+    bot, mode = run.bot, min(run.seat.approval_mode, run.mode_limit or Mode.YOLO, key=Mode.values.index)
     covering = run.seat.grants.filter(Q(requester=None) | Q(requester=run.requester_id), given_by__is_active=True)
     grants = list(covering.values_list("scope", flat=True))  # None: the whole conversation
     if source := untrusted_source(run):

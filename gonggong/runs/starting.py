@@ -69,7 +69,7 @@ def _hand_over(run: Run) -> None:
         "run": run.id,
         "seat": seat.id,
         "agent": run.bot.agent,
-        "model": run.bot.model,
+        "model": run.model or run.bot.model,
         "workspace": describe(seat.workspace),
         "session": seat.session,
         "context": prompt.blocks,

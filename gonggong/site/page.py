@@ -22,6 +22,10 @@ CONTENT_SECURITY_POLICY = "; ".join(
 @csrf_exempt
 @require_safe
 def page(request: HttpRequest) -> HttpResponse:
+    if settings.HEADLESS:
+        return HttpResponse(
+            "This server runs without its page. Use `gonggong serve` for that.", "text/plain", status=404
+        )
     index = settings.WEB_BUNDLE / "index.html"
     if not index.exists():
         return HttpResponse("The web page is not built. Run `make install`.", "text/plain", status=503)

@@ -3,6 +3,7 @@
 import gc
 import ipaddress
 import socket
+from collections.abc import Collection
 from urllib.parse import urlencode
 
 import click
@@ -13,6 +14,8 @@ from django.core.management import call_command
 
 from gonggong.accounts.actions import setup_token
 from gonggong.bots import machines
+from gonggong.bridges.platforms import ADAPTERS
+from gonggong.bridges.running.keeper import Keeper
 from gonggong.operations.upgrade import migrate
 from gonggong.site.asgi import application
 from gonggong.site.hosted import HostedMachine
@@ -22,10 +25,10 @@ from gonggong.site.worker import start_worker, stop_worker
 from gonggong.system import leases
 
 
-def run_server(host: str, port: int) -> None:
+def run_server(host: str, port: int, platforms: Collection[str] = ADAPTERS) -> None:
     if settings.SCALED:
         join()
-        _serve_web(host, port)
+        _serve_web(host, port, platforms)
         return
     migrate()
     leases.release_all()
@@ -33,18 +36,19 @@ def run_server(host: str, port: int) -> None:
     machine = HostedMachine(machines.hosted_machine(), settings.DATA)
     machine.start()
     try:
-        _serve_web(host, port)
+        _serve_web(host, port, platforms)
     finally:
         machine.close()
         stop_worker()
 
 
-def _serve_web(host: str, port: int) -> None:
+def _serve_web(host: str, port: int, platforms: Collection[str]) -> None:
     call_command("clearsessions")
 
     def listening() -> None:
         if not settings.SCALED:
             start_worker()
+        server.run_beside(Keeper(platforms).run())
         gc.freeze()  # what is loaded by now stays, so no request need pay for scanning it
         _announce(host, server.listening_addresses[0][1])
 

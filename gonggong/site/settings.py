@@ -19,6 +19,7 @@ MACHINE_ID_FILE = DATA / "server/machine-id"  # a worker's
 REDIS_URL = services.redis_url()
 SCALED = bool(REDIS_URL)  # several processes, on PostgreSQL and Redis
 WEB_BUNDLE = Path(__file__).parent / "web"
+HEADLESS = bool(os.environ.get("GONGGONG_HEADLESS"))  # set by `gonggong bridge start`
 
 _key_file = PRIVATE / "secret-key"
 SECRET_KEY = _key_file.read_text() if _key_file.exists() else secrets.token_urlsafe(50)
@@ -46,6 +47,7 @@ INSTALLED_APPS = [
     "gonggong.bots",
     "gonggong.runs",
     "gonggong.usage",
+    "gonggong.bridges",
 ]
 MIDDLEWARE = [
     "gonggong.site.proxy.client_address",

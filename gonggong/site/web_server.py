@@ -1,6 +1,7 @@
 """daphne, taught to stream. By itself it holds every request body, and every unread response, whole in memory."""
 
 import asyncio
+from collections.abc import Coroutine
 from contextlib import suppress
 from io import BytesIO
 from typing import IO, Any
@@ -73,6 +74,11 @@ http_protocol.WebRequest = StreamingRequest  # daphne has no setting for it
 
 class WebServer(Server):  # type: ignore[misc]
     failure = ""
+    _beside: asyncio.Task[None] | None = None
+
+    def run_beside(self, work: Coroutine[Any, Any, None]) -> None:
+        """On the server's own loop, until it stops."""
+        self._beside = asyncio.get_event_loop().create_task(work)
 
     def listen_success(self, port: Any) -> None:
         self._port = port
@@ -90,6 +96,9 @@ class WebServer(Server):  # type: ignore[misc]
             for protocol, details in self.connections.items()
             if isinstance(protocol, StreamingRequest) and "application_instance" in details
         ]
+        if self._beside:
+            self._beside.cancel()
+            await asyncio.wait([self._beside], timeout=DRAIN_SECONDS)
         if answers:
             await asyncio.wait(answers, timeout=DRAIN_SECONDS)
             await asyncio.sleep(0.1)  # Twisted sends what they wrote on its next turns

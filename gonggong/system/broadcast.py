@@ -66,6 +66,11 @@ def account_changed(user: str) -> None:
     _publish(type="account_changed", user=user)
 
 
+def wake_bridge(connection: str, *, changed: bool = False) -> None:
+    """For whichever process runs that IM connection. `changed`: it must be started, stopped or restarted."""
+    _publish(type="bridge", connection=connection, changed=changed)
+
+
 def passing(event: str, data: dict[str, Any], *, group: str | None = None, user: str | None = None) -> None:
     """An event that is not stored: for one person, else for a group, else for everyone."""
     _publish(type="passing", user=user, event={"type": event, "group": group, "data": data})

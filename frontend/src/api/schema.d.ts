@@ -308,6 +308,198 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/connections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["connections_list"];
+        put?: never;
+        post: operations["connections_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["connections_retrieve"];
+        put?: never;
+        post?: never;
+        delete: operations["connections_destroy"];
+        options?: never;
+        head?: never;
+        patch: operations["connections_partial_update"];
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/chats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["connections_chats_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["connections_check_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/people": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["connections_people_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/pin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["connections_pin_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/scan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["connections_scan_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["connections_start_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["connections_stop_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{connection_id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["connections_test_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/deliveries/{delivery_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["deliveries_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/deliveries/{delivery_id}/resend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["deliveries_resend_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/direct-chats": {
         parameters: {
             query?: never;
@@ -484,6 +676,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/groups/{group_id}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["groups_deliveries_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/groups/{group_id}/links": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["groups_links_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/groups/{group_id}/members": {
         parameters: {
             query?: never;
@@ -580,6 +804,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/identities/{identity_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["identities_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/inbox": {
         parameters: {
             query?: never;
@@ -658,6 +898,38 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/v1/link-codes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["link_codes_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/links/{link_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["links_destroy"];
+        options?: never;
+        head?: never;
+        patch: operations["links_partial_update"];
         trace?: never;
     };
     "/api/v1/machine-codes": {
@@ -772,6 +1044,22 @@ export interface paths {
         patch: operations["me_partial_update"];
         trace?: never;
     };
+    "/api/v1/me/identities": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["me_identities_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/me/password": {
         parameters: {
             query?: never;
@@ -836,6 +1124,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/pairings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["pairings_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pairings/{code}/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["pairings_approve_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pairings/{code}/reject": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["pairings_reject_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/parameters": {
         parameters: {
             query?: never;
@@ -878,6 +1214,54 @@ export interface paths {
         get?: never;
         put?: never;
         post: operations["questions_answer_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/routes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["routes_list"];
+        put?: never;
+        post: operations["routes_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/routes/{route_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["routes_destroy"];
+        options?: never;
+        head?: never;
+        patch: operations["routes_partial_update"];
+        trace?: never;
+    };
+    "/api/v1/routes/{route_id}/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["routes_accept_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1281,6 +1665,7 @@ export interface components {
             readonly is_admin: boolean;
             readonly can_host: boolean;
             readonly is_active: boolean;
+            readonly is_guest: boolean;
             /** @enum {string} */
             readonly language: "en" | "zh";
             group: string | null;
@@ -1419,6 +1804,12 @@ export interface components {
             readonly last_message: components["schemas"]["Message"] | null;
             readonly active_runs: string[];
         };
+        Checkup: {
+            ok: boolean;
+            name: string;
+            problems: string[];
+            invite_qr: string | null;
+        };
         Command: {
             name: string;
             description: string;
@@ -1426,6 +1817,38 @@ export interface components {
         Commands: {
             results: components["schemas"]["Command"][];
             next: string | null;
+        };
+        Connection: {
+            readonly id: string;
+            /** @enum {string} */
+            readonly platform: "feishu" | "lark";
+            readonly name: string;
+            readonly owner: string;
+            /** @default  */
+            readonly account: string;
+            readonly settings: {
+                [key: string]: string;
+            };
+            /** @enum {string} */
+            readonly state: "connecting" | "awaiting_scan" | "online" | "degraded" | "expired" | "error" | "stopped";
+            readonly reason: string | null;
+            readonly reason_text: string | null;
+            readonly scan: components["schemas"]["Scan"] | null;
+            readonly received: number;
+            readonly sent: number;
+            readonly failed: number;
+            readonly waiting: number;
+            readonly held: number;
+            /** Format: date-time */
+            readonly last_event_at: string | null;
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly allow_all: boolean;
+            readonly pairing: boolean;
+            readonly users: string[];
+            readonly groups: string[];
+            readonly admins: string[];
+            readonly approvers: string[];
         };
         Context: {
             used: number;
@@ -1472,6 +1895,23 @@ export interface components {
             decision: "once" | "session" | "always" | "deny";
             confirm?: string | null;
             everyone?: boolean;
+        };
+        Delivery: {
+            readonly id: string;
+            readonly group: string | null;
+            readonly message: string | null;
+            /** @enum {string} */
+            readonly kind: "message" | "run" | "approval" | "question" | "reactions" | "notice";
+            readonly chat: string;
+            readonly chat_name: string;
+            /** @enum {string} */
+            readonly platform: "feishu" | "lark";
+            /** @enum {string} */
+            readonly state: "pending" | "held" | "sent" | "failed" | "unknown" | "skipped";
+            readonly reason: string | null;
+            readonly reason_text: string | null;
+            /** Format: date-time */
+            readonly created_at: string;
         };
         DenyRule: {
             /** @enum {string} */
@@ -1561,6 +2001,16 @@ export interface components {
             results: components["schemas"]["Hit"][];
             next: string | null;
         };
+        Identity: {
+            readonly id: string;
+            readonly connection: string;
+            readonly connection_name: string;
+            /** @enum {string} */
+            readonly platform: "feishu" | "lark";
+            readonly remote_id: string;
+            readonly name: string;
+            readonly user: string | null;
+        };
         Inbox: {
             results: components["schemas"]["InboxItem"][];
             next: string | null;
@@ -1593,6 +2043,33 @@ export interface components {
         InvitationPreview: {
             inviter: string;
             group_name: string | null;
+        };
+        Link: {
+            readonly id: string;
+            readonly group: string;
+            /** @enum {string} */
+            readonly platform: "feishu" | "lark";
+            readonly connection_name: string;
+            /** @enum {string} */
+            readonly state: "connecting" | "awaiting_scan" | "online" | "degraded" | "expired" | "error" | "stopped";
+            readonly chat: string;
+            /** @enum {string} */
+            readonly chat_kind: "direct" | "group";
+            readonly chat_name: string;
+            readonly user: string | null;
+            readonly own: boolean;
+            readonly default_bot: string | null;
+            /** @enum {string} */
+            readonly mirror: "all" | "requests";
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        LinkCode: {
+            code: string;
+            /** Format: date-time */
+            expires_at: string;
+            /** @description Where the caller can send it. */
+            connections: components["schemas"]["OpenConnection"][];
         };
         Machine: {
             name: string;
@@ -1667,6 +2144,27 @@ export interface components {
             seq: number;
             cards: components["schemas"]["Run"][];
         };
+        NewConnectionRequest: {
+            name?: string;
+            allow_all?: boolean;
+            pairing?: boolean;
+            users?: string[];
+            groups?: string[];
+            admins?: string[];
+            approvers?: string[];
+            /** @enum {string} */
+            platform: "feishu" | "lark";
+            /** @description Whoever scans becomes a guest. */
+            for_guest?: boolean;
+            app_id?: string;
+            app_secret?: string;
+            mode?: string;
+            verification_token?: string;
+            encrypt_key?: string;
+            bot_token?: string;
+            bot_id?: string;
+            user_id?: string;
+        };
         NewGroupRequest: {
             name: string;
         };
@@ -1676,6 +2174,9 @@ export interface components {
             days: number;
             /** @default 1 */
             max_uses: number;
+        };
+        NewLinkCodeRequest: {
+            group?: string | null;
         };
         NewMachineCode: {
             id: string;
@@ -1708,6 +2209,12 @@ export interface components {
             /** @enum {string} */
             language?: "en" | "zh";
         };
+        NewWorkspace: {
+            /** @enum {string} */
+            kind: "empty" | "clone" | "directory";
+            url?: string;
+            path?: string;
+        };
         NewWorkspaceRequest: {
             /** @enum {string} */
             kind: "empty" | "clone" | "directory";
@@ -1723,6 +2230,11 @@ export interface components {
             /** @enum {string} */
             kind: "single" | "multiple" | "yes_no" | "text";
             options: components["schemas"]["Option"][];
+        };
+        OpenConnection: {
+            name: string;
+            /** @enum {string} */
+            platform: "feishu" | "lark";
         };
         Option: {
             label: string;
@@ -1783,12 +2295,28 @@ export interface components {
             results: components["schemas"]["Chat"][];
             next: string | null;
         };
+        PaginatedConnectionList: {
+            results: components["schemas"]["Connection"][];
+            next: string | null;
+        };
+        PaginatedDeliveryList: {
+            results: components["schemas"]["Delivery"][];
+            next: string | null;
+        };
         PaginatedGrantList: {
             results: components["schemas"]["Grant"][];
             next: string | null;
         };
+        PaginatedIdentityList: {
+            results: components["schemas"]["Identity"][];
+            next: string | null;
+        };
         PaginatedInvitationList: {
             results: components["schemas"]["Invitation"][];
+            next: string | null;
+        };
+        PaginatedLinkList: {
+            results: components["schemas"]["Link"][];
             next: string | null;
         };
         PaginatedMachineList: {
@@ -1811,12 +2339,24 @@ export interface components {
             results: components["schemas"]["OverseenRun"][];
             next: string | null;
         };
+        PaginatedPairingList: {
+            results: components["schemas"]["Pairing"][];
+            next: string | null;
+        };
         PaginatedPeerBotList: {
             results: components["schemas"]["PeerBot"][];
             next: string | null;
         };
         PaginatedQuestionList: {
             results: components["schemas"]["Question"][];
+            next: string | null;
+        };
+        PaginatedRemoteChatList: {
+            results: components["schemas"]["RemoteChat"][];
+            next: string | null;
+        };
+        PaginatedRouteList: {
+            results: components["schemas"]["Route"][];
             next: string | null;
         };
         PaginatedRunList: {
@@ -1838,6 +2378,19 @@ export interface components {
         PaginatedUserList: {
             results: components["schemas"]["User"][];
             next: string | null;
+        };
+        Pairing: {
+            readonly id: string;
+            readonly connection: string;
+            readonly connection_name: string;
+            /** @enum {string} */
+            readonly platform: "feishu" | "lark";
+            readonly remote_id: string;
+            readonly name: string;
+            readonly user: string | null;
+            readonly code: string;
+            /** Format: date-time */
+            readonly expires_at: string;
         };
         ParameterDefinition: {
             name: string;
@@ -1907,11 +2460,33 @@ export interface components {
             daily_tokens?: number | null;
             time_zone?: string;
         };
+        PatchedConnectionChangesRequest: {
+            name?: string;
+            allow_all?: boolean;
+            pairing?: boolean;
+            users?: string[];
+            groups?: string[];
+            admins?: string[];
+            approvers?: string[];
+            app_id?: string;
+            app_secret?: string;
+            mode?: string;
+            verification_token?: string;
+            encrypt_key?: string;
+            bot_token?: string;
+            bot_id?: string;
+            user_id?: string;
+        };
         PatchedGroupChangesRequest: {
             name?: string;
             /** @enum {string} */
             language?: "en" | "zh";
             max_handoff_depth?: number | null;
+        };
+        PatchedLinkChangesRequest: {
+            default_bot?: string | null;
+            /** @enum {string} */
+            mirror?: "all" | "requests";
         };
         PatchedMachineRequest: {
             name?: string;
@@ -1947,6 +2522,9 @@ export interface components {
             audit_days?: number;
             kept_events?: number;
         };
+        PatchedPositionRequest: {
+            position?: number;
+        };
         PatchedPreferencesRequest: {
             /** @enum {string} */
             language?: "en" | "zh";
@@ -1973,6 +2551,9 @@ export interface components {
         PeerRequest: {
             user?: string;
             bot?: string;
+        };
+        PinRequest: {
+            pin: string;
         };
         Place: {
             readonly id: string;
@@ -2038,6 +2619,46 @@ export interface components {
         ReadMarkRequest: {
             seq: number;
         };
+        RemoteChat: {
+            readonly id: string;
+            readonly connection: string;
+            readonly remote_id: string;
+            /** @enum {string} */
+            readonly kind: "direct" | "group";
+            readonly name: string;
+        };
+        Route: {
+            readonly id: string;
+            readonly position: number;
+            readonly accepted: boolean;
+            connection?: string | null;
+            /** @enum {string} */
+            chat_kind?: "direct" | "group" | "";
+            chat?: string;
+            user?: string;
+            thread?: string;
+            readonly connection_name: string | null;
+            bot: string;
+            readonly bot_name: string;
+            readonly owner: string;
+            workspace?: components["schemas"]["NewWorkspace"] | null;
+            model?: string;
+            /** @enum {string} */
+            approval_mode?: "ask" | "auto" | "yolo" | "";
+        };
+        RouteRequest: {
+            connection?: string | null;
+            /** @enum {string} */
+            chat_kind?: "direct" | "group" | "";
+            chat?: string;
+            user?: string;
+            thread?: string;
+            bot: string;
+            workspace?: components["schemas"]["NewWorkspaceRequest"] | null;
+            model?: string;
+            /** @enum {string} */
+            approval_mode?: "ask" | "auto" | "yolo" | "";
+        };
         Run: {
             readonly id: string;
             readonly group: string;
@@ -2098,6 +2719,12 @@ export interface components {
             readonly currency: string;
             /** Format: double */
             readonly seconds: number | null;
+        };
+        Scan: {
+            url: string;
+            /** @description An image, as a data: address. */
+            qr: string;
+            wants_pin: boolean;
         };
         Scope: {
             kind: string;
@@ -2168,6 +2795,9 @@ export interface components {
             attachments: number;
             groups: components["schemas"]["GroupStorage"][];
         };
+        TestSendRequest: {
+            chat: string;
+        };
         Token: {
             readonly id: string;
             readonly name: string;
@@ -2215,6 +2845,7 @@ export interface components {
             readonly is_admin: boolean;
             readonly can_host: boolean;
             readonly is_active: boolean;
+            readonly is_guest: boolean;
             /** @enum {string} */
             readonly language: "en" | "zh";
         };
@@ -2738,6 +3369,341 @@ export interface operations {
             };
         };
     };
+    connections_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedConnectionList"];
+                };
+            };
+        };
+    };
+    connections_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewConnectionRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+        };
+    };
+    connections_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+        };
+    };
+    connections_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    connections_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedConnectionChangesRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+        };
+    };
+    connections_chats_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedRemoteChatList"];
+                };
+            };
+        };
+    };
+    connections_check_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkup"];
+                };
+            };
+        };
+    };
+    connections_people_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedIdentityList"];
+                };
+            };
+        };
+    };
+    connections_pin_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PinRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+        };
+    };
+    connections_scan_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+        };
+    };
+    connections_start_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+        };
+    };
+    connections_stop_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Connection"];
+                };
+            };
+        };
+    };
+    connections_test_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                connection_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TestSendRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+        };
+    };
+    deliveries_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                delivery_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+        };
+    };
+    deliveries_resend_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                delivery_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+        };
+    };
     direct_chats_create: {
         parameters: {
             query?: never;
@@ -3047,6 +4013,56 @@ export interface operations {
             };
         };
     };
+    groups_deliveries_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+                message?: string[];
+                state?: ("pending" | "held" | "sent" | "failed" | "unknown" | "skipped")[];
+            };
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedDeliveryList"];
+                };
+            };
+        };
+    };
+    groups_links_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedLinkList"];
+                };
+            };
+        };
+    };
     groups_members_list: {
         parameters: {
             query?: {
@@ -3289,6 +4305,26 @@ export interface operations {
             };
         };
     };
+    identities_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                identity_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     inbox_retrieve: {
         parameters: {
             query?: {
@@ -3440,6 +4476,74 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Arrival"];
+                };
+            };
+        };
+    };
+    link_codes_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NewLinkCodeRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LinkCode"];
+                };
+            };
+        };
+    };
+    links_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                link_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    links_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                link_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedLinkChangesRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Link"];
                 };
             };
         };
@@ -3662,6 +4766,28 @@ export interface operations {
             };
         };
     };
+    me_identities_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedIdentityList"];
+                };
+            };
+        };
+    };
     me_password_create: {
         parameters: {
             query?: never;
@@ -3789,6 +4915,70 @@ export interface operations {
             };
         };
     };
+    pairings_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedPairingList"];
+                };
+            };
+        };
+    };
+    pairings_approve_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identity"];
+                };
+            };
+        };
+    };
+    pairings_reject_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identity"];
+                };
+            };
+        };
+    };
     parameters_retrieve: {
         parameters: {
             query?: never;
@@ -3871,6 +5061,117 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Question"];
+                };
+            };
+        };
+    };
+    routes_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedRouteList"];
+                };
+            };
+        };
+    };
+    routes_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RouteRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Route"];
+                };
+            };
+        };
+    };
+    routes_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                route_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    routes_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                route_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedPositionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Route"];
+                };
+            };
+        };
+    };
+    routes_accept_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                route_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Route"];
                 };
             };
         };

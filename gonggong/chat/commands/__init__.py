@@ -7,11 +7,13 @@ from gonggong.accounts.models import User
 from gonggong.bots.models import Seat
 from gonggong.chat.commands import deciding, directing, modes
 from gonggong.chat.commands.call import Call, all_seats
+from gonggong.chat.via import Via
 from gonggong.groups.models import Message
 
 COMMANDS = {
     "help": directing.show_help,
     "status": directing.status,
+    "bots": directing.list_bots,
     "stop": directing.stop,
     "new": directing.new,
     "compact": directing.compact,
@@ -22,10 +24,11 @@ COMMANDS = {
     "mode": modes.mode,
     "yolo": modes.yolo,
 }
+LISTED = [*COMMANDS, "append"]
 ALIASES = {"cancel": "stop", "reset": "new"}
 
 
-def recognise(text: str, group_id: str, addressed: list[Seat]) -> Callable[[User, Message], None] | None:
+def recognise(text: str, group_id: str, addressed: list[Seat], via: Via) -> Callable[[User, Message], None] | None:
     """The command that the text gives, ready to be run for its sender and its stored message."""
     if not text.startswith("/"):
         return None
@@ -35,4 +38,4 @@ def recognise(text: str, group_id: str, addressed: list[Seat]) -> Callable[[User
     if not handler and any(directing.offers(seat, name) for seat in addressed or all_seats(group_id)):
         handler = directing.pass_through
     call = partial(Call, name, "".join(rest), addressed)
-    return (lambda sender, message: handler(call(sender, message))) if handler else None
+    return (lambda sender, message: handler(call(sender, message, via))) if handler else None

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from gonggong.accounts.models import User
 from gonggong.bots.actions import active_seats
 from gonggong.bots.models import Seat
+from gonggong.chat.via import Via
 from gonggong.groups.messages import post_notice
 from gonggong.groups.models import Message
 from gonggong.runs.rules import not_allowed
@@ -15,6 +16,7 @@ class Call:
     addressed: list[Seat]
     sender: User
     message: Message
+    via: Via
 
     def answer(self, code: str, /, **params: object) -> None:
         post_notice(self.message.author, code, **params)
@@ -24,8 +26,10 @@ class Call:
         return self.addressed or all_seats(self.message.group_id)
 
     def targets(self) -> list[Seat]:
-        """Those addressed, or else the group's only bot: a command that changes a bot never guesses which."""
+        """Those addressed, or else the default or only bot: a command that changes a bot never guesses which."""
         seats = self.seats()
+        if not self.addressed:
+            seats = [seat for seat in seats if seat.bot_id == self.via.default_bot] or seats
         if not seats:
             self.answer("no_bots_here")
         elif len(seats) > 1 and not self.addressed:

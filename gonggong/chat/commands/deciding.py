@@ -9,6 +9,7 @@ from typing import TypeVar
 from gonggong.accounts.models import User
 from gonggong.bots.models import Seat
 from gonggong.chat.commands.call import Call
+from gonggong.chat.via import Via
 from gonggong.groups.models import Message
 from gonggong.runs import approvals, asks, questions
 from gonggong.runs.models import Approval, Question
@@ -50,7 +51,7 @@ def answer(call: Call) -> None:
 
 
 def recognise_reply(
-    text: str, sender: User, addressed: list[Seat], quote: Message | None
+    text: str, sender: User, addressed: list[Seat], quote: Message | None, via: Via
 ) -> Callable[[Message], None] | None:
     """A message to a waiting bot that is no new request: `1`, `2`, or the answer to its question."""
     if not (text and addressed):
@@ -65,7 +66,7 @@ def recognise_reply(
         return None
 
     def settle(message: Message) -> None:
-        call = Call("", text, addressed, sender, message)
+        call = Call("", text, addressed, sender, message, via)
         with _answering_refusals(call):
             asked = _only(mine or relevant[:1])
             if isinstance(asked, Approval):
@@ -113,6 +114,7 @@ def _only(waiting: Sequence[asks.Asked]) -> asks.Asked:
 def _decide(call: Call, approval: Approval, decision: str, confirm: str = "") -> None:
     asks.check_may_settle(approval, call.sender.id)
     asks.check_open(approval)
+    call.via.check_decision(approval, call.sender, decision)
     approvals.decide(approval, call.sender, decision, confirm)
     names = {
         "name": call.sender.username,

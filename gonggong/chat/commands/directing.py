@@ -1,5 +1,7 @@
 """Commands about a bot's runs and conversation."""
 
+from collections.abc import Callable
+
 from gonggong.bots import grants
 from gonggong.bots.actions import change_seat
 from gonggong.bots.models import Seat
@@ -9,6 +11,9 @@ from gonggong.runs.actions import request_run
 from gonggong.runs.ending import stop_run, stopped_by
 from gonggong.runs.models import ACTIVE, LIVE, WAITING
 from gonggong.runs.rules import objection
+
+# Packages above this one add their own lines to /status.
+MORE_STATUS: list[Callable[[Call], None]] = []
 
 
 def show_help(call: Call) -> None:
@@ -33,6 +38,13 @@ def status(call: Call) -> None:
             approval=seat.approval_mode,
             context=context or "–",
         )
+    for more in MORE_STATUS:
+        more(call)
+
+
+def list_bots(call: Call) -> None:
+    lines = [f"@{seat.member.name} ({seat.bot.agent}) {' '.join(seat.bot.role.split())[:80]}" for seat in call.seats()]
+    call.answer("bots_here" if lines else "no_bots_here", bots="\n".join(map(str.strip, lines)))
 
 
 def stop(call: Call) -> None:

@@ -5,7 +5,7 @@ To add one, write a function that takes `deep` and yields findings, and list it 
 
 from collections.abc import Callable, Iterator
 
-from gonggong.operations.doctor import computer, services, workers
+from gonggong.operations.doctor import computer, connections, services, workers
 from gonggong.operations.doctor.findings import Finding, failure, skipped
 
 Check = Callable[[bool], Iterator[Finding]]
@@ -21,6 +21,7 @@ CHECKS_OF_ROWS: dict[str, Check] = {
     "attachments": computer.attachments,
     "machines": workers.machines,
     "bots": workers.bots,
+    "connections": connections.connections,
 }
 
 

@@ -1,0 +1,67 @@
+"""A chat's reply budget, where the platform limits when and how often a bot may speak. Call these in a transaction."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import F
+from django.utils import timezone
+
+from gonggong.bridges.contract.adapter import ReplyWindow
+from gonggong.bridges.models import Chat, Delivery, ReplyToken
+from gonggong.bridges.vault import seal
+from gonggong.system import db
+
+RESERVED = 3  # for an approval, a question and an answer that are still to come
+
+
+@dataclass(frozen=True)
+class Budget:
+    tokens: list[ReplyToken]  # those that still pay for a send; the first to expire first
+    unprompted: bool
+    newest: int | None  # the id of the last token granted
+
+    @property
+    def left(self) -> int:
+        return sum(token.left for token in self.tokens)
+
+    def token_for(self, *, essential: bool, essentials_waiting: int) -> ReplyToken | None:
+        spare = self.left if essential else self.left - RESERVED - essentials_waiting
+        return self.tokens[0] if spare > 0 else None
+
+
+def newest(chat: Chat, *, lock: bool = False) -> int | None:
+    if lock:
+        db.lock(f"chat {chat.id}")
+    return chat.tokens.order_by("id").values_list("id", flat=True).last()
+
+
+def budget_of(chat: Chat, window: ReplyWindow) -> Budget:
+    last = newest(chat)
+    tokens = chat.tokens.filter(left__gt=0, expires_at__gt=timezone.now()).order_by("expires_at", "id")
+    return Budget(list(tokens), window.unprompted and not chat.prompted_only, last)
+
+
+def grant(chat: Chat, window: ReplyWindow, token: str, at: datetime) -> None:
+    """What was held goes out next."""
+    newest(chat, lock=True)
+    (chat.tokens if window.newest_only else chat.tokens.filter(expires_at__lte=timezone.now())).all().delete()
+    chat.tokens.create(token=seal(token), left=window.count, expires_at=at + timedelta(seconds=window.seconds))
+    Chat.objects.filter(id=chat.id).update(prompted_only=False)
+    chat.deliveries.filter(due__isnull=False, state=Delivery.State.HELD).update(state=Delivery.State.PENDING)
+
+
+def spend(token: ReplyToken) -> None:
+    ReplyToken.objects.filter(id=token.id).update(left=F("left") - 1, numbered=F("numbered") + 1)
+
+
+def refund(token_id: int) -> None:
+    """Its number stays used."""
+    ReplyToken.objects.filter(id=token_id).update(left=F("left") + 1)
+
+
+def close(chat: Chat, token_id: int | None) -> None:
+    """The platform knows better than our count."""
+    if token_id:
+        ReplyToken.objects.filter(id=token_id).update(left=0)
+    else:
+        Chat.objects.filter(id=chat.id).update(prompted_only=True)

@@ -1,0 +1,81 @@
+"""What one delivery should show as things now stand, alone or as a digest of several."""
+
+from dataclasses import dataclass, field, replace
+
+from gonggong.bridges.contract.posts import Post
+from gonggong.bridges.models import Delivery
+from gonggong.bridges.outbox import cards
+from gonggong.bridges.outbox.parts import RETIRED
+from gonggong.bridges.outbox.rendering import Posts, Screen, message_post, notice_post, uploads
+from gonggong.groups.models import Message
+from gonggong.runs import asks
+from gonggong.runs.models import ACTIVE, Approval, Question, Run, RunState
+
+Kind = Delivery.Kind
+
+
+@dataclass(frozen=True)
+class Content:
+    posts: Posts = field(default_factory=dict)
+    whole: Post | None = None  # uncut, where it may go into a digest
+    answers: Message | None = None  # the message that it is a reply to
+    quotes: bool = False  # which it quotes even outside a thread
+    progress: bool = False
+    working: bool = False
+
+
+def screen_for(delivery: Delivery) -> Screen:
+    return Screen(delivery.chat, delivery.group.language if delivery.group else (delivery.notice or {})["language"])
+
+
+def content_of(delivery: Delivery) -> Content:
+    screen = screen_for(delivery)
+    content = _own_content(screen, delivery)
+    if merged := list(delivery.merged.order_by("id")):
+        wholes = [content.whole, *(_own_content(screen, each).whole for each in merged)]
+        entries = [_entry(post) for post in wholes if post]
+        digest = Post(status=screen.say("im_digest", count=len(entries)), text="\n\n".join(entries))
+        return Content(screen.spread(digest), digest) if entries else Content()
+    return content
+
+
+def _entry(post: Post) -> str:
+    heading = " ".join(filter(None, [f"**{post.author}**:" if post.author else "", post.status]))
+    return "\n".join(filter(None, [heading, post.text, post.footer]))
+
+
+def _own_content(screen: Screen, delivery: Delivery) -> Content:
+    message = delivery.message
+    if not message:
+        assert delivery.notice
+        return Content({"0": (post := notice_post(screen, delivery.notice))}, post)
+    if message.recalled:
+        return Content()
+    if delivery.kind == Kind.MESSAGE:
+        post, files = message_post(screen, message), uploads(screen, message)
+        return Content(screen.spread(post) | files, None if files or post.buttons else post, message.quote, quotes=True)
+    run = Run.objects.select_related("seat__member", "requester", "trigger").get(card=message)
+    if delivery.kind == Kind.RUN:
+        return replace(_run_content(screen, run, delivery), answers=run.trigger)
+    asked: asks.Asked | None
+    if asked := Approval.objects.filter(id=delivery.ref).first():
+        post = cards.approval_post(screen, asked)
+        posts = {"0": post}
+    elif asked := Question.objects.filter(id=delivery.ref).first():
+        posts = screen.spread(post := cards.question_post(screen, asked))
+    else:
+        return Content()
+    if asked.state == asks.PENDING:
+        return Content(posts, answers=run.trigger)
+    if screen.abilities.window and not delivery.parts and asked.state != "expired":
+        return Content()  # settled elsewhere before its turn came, and not worth a send
+    return Content(posts, post, run.trigger)
+
+
+def _run_content(screen: Screen, run: Run, delivery: Delivery) -> Content:
+    if run.state in ACTIVE:
+        return Content(cards.progress_posts(screen, run), progress=True, working=run.state == RunState.RUNNING)
+    post = cards.answer_post(screen, run)
+    stub = Post(post.author, screen.say("im_answer_follows"))
+    retired = {slot: stub for slot in delivery.parts if slot.endswith(RETIRED)}
+    return Content(retired | screen.spread(post), post)

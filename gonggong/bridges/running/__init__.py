@@ -1,0 +1,1 @@
+"""Connections at work, all on one event loop. The database is reached through a few threads."""

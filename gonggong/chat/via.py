@@ -1,0 +1,18 @@
+"""What a surface knows of a message that its words do not say."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gonggong.accounts.models import User
+from gonggong.runs.models import Approval
+
+
+@dataclass(frozen=True)
+class Via:
+    to_bots: bool = False  # it is meant for a bot, though it may name none
+    default_bot: str | None = None
+    # Raises a Refusal where this surface is no place for that person's decision. It can only narrow who decides.
+    check_decision: Callable[[Approval, User, str], None] = lambda approval, user, decision: None
+
+
+WEB = Via()

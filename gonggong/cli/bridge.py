@@ -1,0 +1,92 @@
+"""`gonggong bridge`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from gonggong.cli import preparing
+from gonggong.cli.operating import existing_data_option, plain_errors
+from gonggong.cli.options import data_option
+from gonggong.cli.serve import prepared
+
+
+@click.group()
+def bridge() -> None:
+    """Run IM connections without the page, and let people in."""
+
+
+@bridge.command()
+@click.option("--channels", default="", help="The platforms to run, such as feishu,qq. All, unless it is given.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="For the API, machines and webhooks.")
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+@data_option
+@plain_errors()
+def start(channels: str, host: str, port: int, data: Path) -> None:
+    """`gonggong serve` without the page. When scaled out, a process for IM connections alone, on no port."""
+    os.environ["GONGGONG_HEADLESS"] = "1"
+    with prepared(data):
+        from gonggong.bridges.platforms import ADAPTERS
+        from gonggong.site.bridge_process import run_bridges
+        from gonggong.site.serve import run_server
+
+        platforms = channels.lower().replace("weixin", "wechat").replace(",", " ").split() or list(ADAPTERS)
+        if unknown := [name for name in platforms if name not in ADAPTERS]:
+            raise click.BadParameter(f"{unknown[0]} is none of {', '.join(ADAPTERS)}.", param_hint="--channels")
+        if preparing.is_scaled():
+            run_bridges(platforms)
+        else:
+            run_server(host, port, platforms)
+
+
+@bridge.group()
+def pairing() -> None:
+    """Unknown senders who are waiting to be let in as guests."""
+
+
+def _load(data: Path) -> None:
+    if not (preparing.is_scaled() or (data / "server" / preparing.DATABASE).exists()):
+        raise click.ClickException(f"There is no installation in {data}. Name its folder with --data.")
+    preparing.set_up_django(data)
+
+
+@pairing.command("list")
+@existing_data_option
+@plain_errors()
+def list_pairings(data: Path) -> None:
+    """Show each code, with who sent for it."""
+    _load(data)
+    from gonggong.bridges import people
+
+    waiting = people.pairings().select_related("connection").order_by("id")
+    lines = [f"{each.pairing_code}  {people.display_name(each)}  ({each.connection.name})" for each in waiting]
+    click.echo("\n".join(lines) or "Nobody is waiting.")
+
+
+@pairing.command()
+@click.argument("code")
+@existing_data_option
+def approve(code: str, data: Path) -> None:
+    """Let them in."""
+    click.echo(f"{_settle(code, data, approve=True)} is let in.")
+
+
+@pairing.command()
+@click.argument("code")
+@existing_data_option
+def reject(code: str, data: Path) -> None:
+    """Decline. They get no new code for a day."""
+    click.echo(f"{_settle(code, data, approve=False)} is declined.")
+
+
+@plain_errors()
+def _settle(code: str, data: Path, *, approve: bool) -> str:
+    _load(data)
+    from gonggong.bridges import people
+    from gonggong.system.errors import Refusal
+    from gonggong.system.language import say
+
+    try:
+        return people.display_name(people.settle_pairing(people.pairings(), code, None, approve=approve))
+    except Refusal as refusal:
+        raise click.ClickException(say(refusal.code, **refusal.details)) from None
