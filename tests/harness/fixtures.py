@@ -1,14 +1,31 @@
 """Fixtures for tests that drive a real server."""
 
+from contextlib import ExitStack
+
 import pytest
 
+from tests.harness.feishu import Feishu
 from tests.harness.server import Server
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def platforms():
+    """The fake IM platforms, by name. A test keeps to apps and people of its own on them."""
+    fakes = {"feishu": Feishu("feishu"), "lark": Feishu("lark")}
+    with ExitStack() as running:
+        yield {name: running.enter_context(fake) for name, fake in fakes.items()}
+
+
+@pytest.fixture(scope="session")
+def platforms_env(platforms):
+    return {name: value for fake in platforms.values() for name, value in fake.env.items()}
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, platforms_env):
     """Shared: a test that uses it keeps to people and groups of its own."""
-    with Server(tmp_path_factory.mktemp("shared"), env={"SAMPLE_SERVER_SECRET": "for the server only"}) as server:
+    env = {"SAMPLE_SERVER_SECRET": "for the server only", **platforms_env}
+    with Server(tmp_path_factory.mktemp("shared"), env=env) as server:
         server.add_mock_agent("steerable", quirks="steering,commands")
         server.set_up()
         yield server
@@ -16,9 +33,9 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def own_server(tmp_path):
+def own_server(tmp_path, platforms_env):
     """For a test that restarts the server or changes its machine."""
-    with Server(tmp_path) as server:
+    with Server(tmp_path, env=platforms_env) as server:
         server.set_up()
         yield server
 

@@ -25,6 +25,7 @@ from tests.harness.client import PASSWORD, Client
 from tests.harness.waiting import eventually
 
 SETUP_TOKEN = "sample-setup-token"
+NOWHERE = "unset://platform"  # without a fake, no call to a platform leaves the process
 MOCK_AGENT = Path(__file__).with_name("mock_agent.py")
 
 
@@ -44,6 +45,7 @@ class Server:
             "HOME": str(self.home),
             "LANG": "C.UTF-8",
             "GONGGONG_SETUP_TOKEN": SETUP_TOKEN,
+            **{f"GONGGONG_{platform}_URL": NOWHERE for platform in ("FEISHU", "LARK", "WECHAT", "QQ")},
             **(env or {}),
         }
         if "TEST_POSTGRES_URL" in os.environ and "GONGGONG_DATABASE_URL" not in self.env:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.harness.waiting import eventually
-from tests.scenarios.surfaces import SURFACES, Refused
+from tests.scenarios.surfaces import SURFACES
 
 
 class Room:
@@ -54,16 +54,23 @@ class Room:
 
         return eventually(following)[-1].text
 
-    def refusal(self, act):
-        with pytest.raises(Refused) as refused:
-            act()
-        return str(refused.value)
+    def sees(self, words, times=1):
+        """Waits until exactly so many of the messages that the surface shows hold these words."""
+        eventually(lambda: sum(words in text for text in self.shown()) == times)
 
     def settled(self):
         eventually(lambda: not self.owner.all(f"/groups/{self.group}/runs", active="true"))
         return self.runs()
 
 
-@pytest.fixture(params=SURFACES)
-def room(request, owner, group, bot):
-    return Room(SURFACES[request.param](owner, group), owner, group)
+@pytest.fixture
+def surface():
+    """test_every_surface.py runs on them all. The other files test the same intake further, through the web."""
+    return "web"
+
+
+@pytest.fixture
+def room(surface, server, platforms, owner, group, bot):
+    room = Room(SURFACES[surface](server, platforms, owner, group), owner, group)
+    yield room
+    room.close()

@@ -6,6 +6,12 @@ The room itself (people, bots, settings) is always arranged through the API, as 
 import secrets
 from dataclasses import dataclass
 
+import pytest
+
+from tests.harness.feishu import File
+from tests.harness.feishu_bridge import FeishuBridge
+from tests.harness.waiting import eventually
+
 
 class Refused(Exception):
     """The surface told the sender why not. Its one argument is the sentence."""
@@ -23,8 +29,31 @@ class Line:
 
 
 class Web:
-    def __init__(self, reader, group):
+    def __init__(self, server, platforms, reader, group):
         self.reader, self.group = reader, group
+
+    def close(self):
+        pass
+
+    def shown(self):
+        """The text of everything that a reader sees now, oldest first."""
+        runs = {run["card"]: run for run in self.reader.all(f"/groups/{self.group}/runs")}
+        texts = []
+        for line in self.lines():
+            run = runs.get(line.id, {})
+            asks = self.reader.all(f"/runs/{run['id']}/approvals") if run else []
+            asked = self.reader.all(f"/runs/{run['id']}/questions") if run else []
+            parts = [run.get("reply", line.text), run.get("reason_text"), *line.files, *(a["preview"] for a in asks)]
+            parts += [question["text"] for each in asked for question in each["questions"]]
+            texts.append(" ".join(filter(None, [line.author, *parts])))
+        return texts
+
+    def refused(self, act, words):
+        with pytest.raises(Refused, match=words):
+            act()
+
+    def append(self, person, run, text):
+        self.say(person, text, append_to=run)
 
     def say(self, person, text, *, quote=None, files=None, append_to=None):
         """`files` maps names to bytes. Returns the message's id."""
@@ -68,4 +97,77 @@ class Web:
         return response.raise_for_status().json()
 
 
-SURFACES = {"web": Web}
+class Bridged:
+    """An IM chat that is linked to the group. Scenarios name messages by our ids, and the bridge's table translates."""
+
+    def __init__(self, server, group):
+        self.server, self.group = server, group
+
+    def ours(self, remote_id):
+        """Once the server has taken it up."""
+        query = "SELECT message_id FROM bridges_remotemessage WHERE remote_id = %s"
+        return eventually(lambda: self.server.sql(query, str(remote_id)))[0][0]
+
+    def theirs(self, message, among):
+        """The first of the platform's messages, as `among()` lists them, that stands for this one of ours."""
+
+        def found():
+            rows = self.server.sql("SELECT remote_id FROM bridges_remotemessage WHERE message_id = %s", message)
+            return [each for each in among() if (str(each.id),) in rows]
+
+        return eventually(found)[0]
+
+    def refused(self, act, words):
+        act()
+        eventually(lambda: any(words in text for text in self.shown()))
+
+
+class Feishu(Bridged):
+    platform = "feishu"
+
+    def __init__(self, server, platforms, owner, group):
+        super().__init__(server, group)
+        self.bridge = FeishuBridge(server, platforms[self.platform], self.platform)
+        self.chat = self.bridge.linked_chat(owner, group)
+
+    def close(self):
+        self.bridge.unbind()
+        assert (self.bridge.app.refusals, self.bridge.app.violations) == ([], [])
+
+    def shown(self):
+        return [" ".join([each.text, *(file.name for file in each.files)]) for each in self.chat.messages]
+
+    def say(self, person, text, *, quote=None, files=None):
+        sender = self.bridge.person(person, self.chat)
+        quoted = quote and self.theirs(quote, lambda: self.chat.log)
+        if files:
+            sent = sender.post(self.chat, text, files=[File(*file) for file in files.items()], quote=quoted)
+        else:
+            sent = sender.say(self.chat, text, quote=quoted)
+        return self.ours(sent.id)
+
+    def _card(self, button):
+        return self.chat.wait_for("", button=button)
+
+    def append(self, person, run, text):
+        card = self._card("Append")
+        self.bridge.person(person, self.chat).submit(card, dict.fromkeys(card.fields, text), "Append")
+
+    def allow(self, person, run):
+        self.bridge.person(person, self.chat).click(self._card("Allow once"), "Allow once")
+
+    def choose(self, person, run, label):
+        self.bridge.person(person, self.chat).click(self._card(label), label)
+
+    def stop(self, person, run):
+        self.bridge.person(person, self.chat).click(self._card("Stop"), "Stop")
+
+    def recall(self, person, message):
+        self.bridge.twin(person).recall(self.theirs(message, lambda: self.chat.log))
+
+
+class Lark(Feishu):
+    platform = "lark"
+
+
+SURFACES = {"web": Web, "feishu": Feishu, "lark": Lark}

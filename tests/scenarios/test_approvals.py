@@ -18,7 +18,7 @@ def test_someone_who_is_no_approver_is_refused_visibly_and_the_request_waits(roo
     run = room.ask(member, "@dev [[run touch made]]")
     approval, card = owner.approval(run), owner.run(run)["card"]
 
-    assert f"Only {owner.username} can decide" in room.refusal(lambda: room.allow(member, run))
+    room.refused(lambda: room.allow(member, run), f"Only {owner.username} can decide")
     assert f"Only {owner.username} can decide" in room.told(member, "1", quote=card)
     assert f"Only {owner.username} can decide" in room.told(member, "/approve")
     assert (state(room, approval), (folder / "made").exists()) == ("pending", False)

@@ -8,12 +8,6 @@ FOUR = [
 ]
 
 
-def test_a_question_is_answered_by_button(room, member):
-    run = room.ask(member, "@dev [[question Which colour? | red | blue]]")
-    room.choose(member, run, "blue")
-    assert "blue" in room.finish(run)["reply"]
-
-
 def test_four_questions_are_answered_in_turn_by_number_command_and_plain_reply(room, server, owner, member, group):
     onlooker = server.person()
     owner.post(f"/groups/{group}/members", user=onlooker.id)
