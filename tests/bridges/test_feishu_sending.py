@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gonggong.bridges.contract.events import Person
-from gonggong.bridges.contract.failures import ContentRefused, Failure, OutcomeUnknown, TryLater
+from gonggong.bridges.contract.failures import ContentRefused, Failure, OutcomeUnknown, Screened, TryLater
 from gonggong.bridges.contract.posts import Button, Post, Sent, Upload
 from gonggong.bridges.feishu import Feishu as Adapter
 from gonggong.bridges.feishu.cards import card_for
@@ -186,7 +186,8 @@ def test_a_send_whose_answer_is_lost_makes_one_message(rig, post):
         (OutcomeUnknown, [None]),
         (TryLater, [99991400, 230020, 230049, 200810, 99991663, 99991668]),
         (ContentRefused, [230025, 200860, 300305, 230099]),
-        (Failure, [99991403, 99991672, 230027, 230006, 230001, 230055, 99992361, 230022, 230028]),
+        (Failure, [99991403, 99991672, 230027, 230006, 230001, 230055, 99992361]),
+        (Screened, [230022, 230028]),
         (Failure, [230002, 232009, 230013, 230035, 230053]),
     ],
 )

@@ -9,6 +9,7 @@ from gonggong.bridges.contract.failures import Failure
 from gonggong.bridges.inbox import storing
 from gonggong.bridges.models import Connection
 from gonggong.bridges.platforms import adapter_type, credentials_of
+from gonggong.bridges.vault import unseal
 from gonggong.system import broadcast
 from gonggong.system.errors import error_response
 
@@ -25,7 +26,8 @@ def webhook(request: HttpRequest, connection_id: str) -> JsonResponse:
         return error_response(413, "bad_request")
     headers = {name.lower(): value for name, value in request.headers.items()}
     try:
-        answer = adapter_type(connection.platform).read_webhook(credentials_of(connection), headers, body)
+        memory = unseal(connection.memory) if connection.memory else {}
+        answer = adapter_type(connection.platform).read_webhook(credentials_of(connection), headers, body, memory)
     except Failure:
         return error_response(403, "forbidden")
     if answer.events and storing.store(connection, answer.events):

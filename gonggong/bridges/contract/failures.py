@@ -25,6 +25,10 @@ class ContentRefused(Failure):
     """The core tries a plainer form: bare text, then a file."""
 
 
+class Screened(Failure):
+    """The organisation's filter blocked the words. No other form is tried, and the chat is told."""
+
+
 class WindowClosed(Failure):
     """The envelope's ticket is spent or, if it had none, the chat takes nothing unprompted."""
 

@@ -1,8 +1,8 @@
 """An app's credentials, and where each brand lives."""
 
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator
 
 from gonggong.bridges.contract.adapter import Credentials
 from gonggong.bridges.contract.hosts import base_url
@@ -21,14 +21,15 @@ class App(Credentials):
     app_secret: str = Field(min_length=1, max_length=200, repr=False)
     mode: Literal["websocket", "webhook"] = "websocket"
     verification_token: str = Field("", max_length=200, repr=False)
-    encrypt_key: str = Field("", max_length=200, repr=False)
+    encrypt_key: str = Field("", max_length=200, repr=False, validate_default=True)
 
     @property
     def account(self) -> str:
         return self.app_id
 
-    @model_validator(mode="after")
-    def _can_verify_webhooks(self) -> Self:
-        if self.mode == "webhook" and not (self.verification_token or self.encrypt_key):
+    @field_validator("encrypt_key")
+    @classmethod
+    def _can_verify_webhooks(cls, key: str, earlier: ValidationInfo) -> str:
+        if earlier.data.get("mode") == "webhook" and not (key or earlier.data.get("verification_token")):
             raise ValueError("webhook mode needs verification_token or encrypt_key")
-        return self
+        return key

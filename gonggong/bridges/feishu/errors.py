@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx
 
-from gonggong.bridges.contract.failures import ContentRefused, Failure, SignedOut, TryLater
+from gonggong.bridges.contract.failures import ContentRefused, Failure, Screened, SignedOut, TryLater
 
 BAD_TOKEN = {99991661, 99991663, 99991664, 99991665, 99991666, 99991668}
 SCOPE_MISSING = {99991672, 230027}
@@ -32,8 +32,7 @@ MEANINGS: list[tuple[Collection[int], type[Failure], str]] = [
     (TARGET_GONE, Failure, "feishu_message_gone"),
     ({230009, 230031, 200750}, Failure, "feishu_too_old"),
     ({230025, 200860, 300305, 230099, 200220}, ContentRefused, "feishu_card_refused"),
-    # Not ContentRefused: a file would carry the same words past the organisation's own filter.
-    ({230022, 230028}, Failure, "feishu_screened"),
+    ({230022, 230028}, Screened, "feishu_screened"),
     ({234006, 234037}, Failure, "feishu_file_too_large"),
     ({234010}, Failure, "feishu_file_empty"),
 ]

@@ -12,6 +12,7 @@ from gonggong.bridges.contract.failures import (
     ContentRefused,
     Failure,
     OutcomeUnknown,
+    Screened,
     SignedOut,
     TryLater,
     WindowClosed,
@@ -20,7 +21,7 @@ from gonggong.bridges.contract.posts import Envelope, Sent
 from gonggong.bridges.models import Delivery, RemoteMessage, ReplyToken
 from gonggong.bridges.outbox import budget
 from gonggong.bridges.outbox.parts import FILE, PROGRESS, RETIRED, Part, Step, fingerprint, read_parts
-from gonggong.bridges.outbox.queue import announce, touch
+from gonggong.bridges.outbox.queue import announce, tell, touch
 from gonggong.bridges.vault import seal
 from gonggong.protocol.base import Reason
 from gonggong.system import broadcast
@@ -169,6 +170,8 @@ def _fail_send(delivery: Delivery, step: Step, part: Part, failure: Failure) -> 
     else:
         _keep(delivery, {step.slot: part.but(state="failed", live=step.post.live, reason=failure.reason)})
         connections.count(delivery.chat.connection_id, "failed")
+        if isinstance(failure, Screened) and delivery.message_id and not step.post.live:
+            tell(delivery.chat, failure.reason.code, language="", once=True, **failure.reason.params)
 
 
 def _postpone(delivery: Delivery, failure: Failure) -> None:
