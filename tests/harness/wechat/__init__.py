@@ -15,7 +15,8 @@ Phones
     ann.user_id, .bot_id, .token    binding again brings a new bot and token, and the old token goes stale
     ann.limits                      see `Limits`; a copy of `wechat.limits`. `.lift_rates()` removes the spacing
     ann.calls, .calls_of(kind)      each with .kind .query .body .code .reason .at
-    ann.refusals                    calls that broke a rule, injected faults apart
+    ann.refusals                    calls that broke a rule, apart from injected faults and sends that a new message
+                                    overtook, which no client can avoid
     ann.violations                  polls that overlapped
     ann.typing;  ann.sends_left;  ann.wait_polling();  ann.wait_read() waits for a cursor that is past all she has sent
 

@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, field
 
 MALFORMED, CLOSED, STALE = -1, -2, -14
+OVERTAKEN = "the context_token of an earlier message"
 
 
 class Refused(Exception):

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 
 from tests.harness.wechat import cdn
-from tests.harness.wechat.calls import CLOSED, STALE, require
+from tests.harness.wechat.calls import CLOSED, OVERTAKEN, STALE, require
 from tests.harness.wechat.messages import FILE, IMAGE, TEXT, VIDEO, Message
 
 
@@ -58,9 +58,11 @@ def send(wechat, call):
 def spend(phone, token):
     """To the caller these all look the same."""
     limits, now = phone.limits, time.monotonic()
+    known = [update.get("context_token") for update in phone.updates if isinstance(update, dict)]
     recent = sum(message.at > now - 1 for message in phone.received)
     for allowed, reason in (
-        (token == phone.context_token if token else not limits.needs_context_token, "not the newest context_token"),
+        (token in known if token else not limits.needs_context_token, "no context_token of this binding"),
+        (not token or token == phone.context_token, OVERTAKEN),
         (now - phone.spoke_at < limits.window_seconds, "the window has closed"),
         (phone.sends < limits.sends_per_message, "too many sends for one message"),
         (recent < limits.sends_per_second, "too many sends within a second"),

@@ -8,7 +8,7 @@ import secrets
 import time
 
 from tests.harness.wechat import cdn
-from tests.harness.wechat.calls import Fault, Refused
+from tests.harness.wechat.calls import OVERTAKEN, Fault, Refused
 from tests.harness.wechat.messages import FILE, IMAGE, TEXT, VIDEO, VOICE, Message, reference
 from tests.harness.wechat.server import KINDS
 
@@ -104,7 +104,7 @@ class Phone:
 
     @property
     def refusals(self):
-        return [call for call in self.calls if call.code and not call.injected]
+        return [call for call in self.calls if call.code and not call.injected and call.reason != OVERTAKEN]
 
     def calls_of(self, kind):
         return [call for call in self.calls if call.kind == kind]
