@@ -13,6 +13,7 @@ from gonggong.bridges.vault import unseal
 ADAPTERS = {
     "feishu": "gonggong.bridges.feishu.Feishu",
     "lark": "gonggong.bridges.feishu.Feishu",
+    "wechat": "gonggong.bridges.wechat.WeChat",
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from gonggong.accounts.models import User
+from gonggong.runs.asks import Asked
 from gonggong.runs.models import Approval
 
 
@@ -13,6 +14,8 @@ class Via:
     default_bot: str | None = None
     # Raises a Refusal where this surface is no place for that person's decision. It can only narrow who decides.
     check_decision: Callable[[Approval, User, str], None] = lambda approval, user, decision: None
+    # The same, for a reply that does not say which request it means: this surface may not have shown that one.
+    check_seen: Callable[[Asked], None] = lambda asked: None
 
 
 WEB = Via()

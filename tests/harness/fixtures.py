@@ -6,19 +6,21 @@ import pytest
 
 from tests.harness.feishu import Feishu
 from tests.harness.server import Server
+from tests.harness.wechat import WeChat
+from tests.harness.wechat_bridge import QUICK
 
 
 @pytest.fixture(scope="session")
 def platforms():
     """The fake IM platforms, by name. A test keeps to apps and people of its own on them."""
-    fakes = {"feishu": Feishu("feishu"), "lark": Feishu("lark")}
+    fakes = {"feishu": Feishu("feishu"), "lark": Feishu("lark"), "wechat": WeChat()}
     with ExitStack() as running:
         yield {name: running.enter_context(fake) for name, fake in fakes.items()}
 
 
 @pytest.fixture(scope="session")
 def platforms_env(platforms):
-    return {name: value for fake in platforms.values() for name, value in fake.env.items()}
+    return {name: value for fake in platforms.values() for name, value in fake.env.items()} | QUICK
 
 
 @pytest.fixture(scope="session")

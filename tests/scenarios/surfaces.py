@@ -3,6 +3,7 @@
 The room itself (people, bots, settings) is always arranged through the API, as its owner would.
 """
 
+import re
 import secrets
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ import pytest
 from tests.harness.feishu import File
 from tests.harness.feishu_bridge import FeishuBridge
 from tests.harness.waiting import eventually
+from tests.harness.wechat_bridge import WeChatBinding
 
 
 class Refused(Exception):
@@ -170,4 +172,46 @@ class Lark(Feishu):
     platform = "lark"
 
 
-SURFACES = {"web": Web, "feishu": Feishu, "lark": Lark}
+class WeChat(Bridged):
+    """It has only direct chats, so each person links their own, and the owner's is the one that is read. No recall."""
+
+    def __init__(self, server, platforms, owner, group):
+        super().__init__(server, group)
+        self.fake, self.bindings = platforms["wechat"], {}
+        self.reader = self._phone(owner)
+
+    def _phone(self, person):
+        if person.id not in self.bindings:
+            self.bindings[person.id] = WeChatBinding(person, self.fake, self.group)
+        return self.bindings[person.id].phone
+
+    def close(self):
+        for binding in self.bindings.values():
+            binding.unbind()
+            assert (binding.phone.refusals, binding.phone.violations) == ([], [])
+
+    def shown(self):
+        return [" ".join([each.text, *(file.name for file in each.files)]) for each in self.reader.messages]
+
+    def say(self, person, text, *, quote=None, files=None):
+        phone = self._phone(person)
+        for name, content in (files or {}).items():
+            phone.send_file(name, content)
+        return self.ours(phone.say(text, quote=quote and self.theirs(quote, lambda: phone.messages)).id)
+
+    def append(self, person, run, text):
+        self.say(person, f"/append {text}")
+
+    def allow(self, person, run):
+        self._phone(person).wait_for("Reply 1 to allow")
+        self.say(person, "1")
+
+    def choose(self, person, run, label):
+        asked = self._phone(person).wait_for(f". {label}\n")
+        self.say(person, re.search(rf"(\d+)\. {label}\n", asked.text)[1])
+
+    def stop(self, person, run):
+        self.say(person, "/stop")
+
+
+SURFACES = {"web": Web, "feishu": Feishu, "lark": Lark, "wechat": WeChat}

@@ -29,7 +29,8 @@ def admit(chat: Chat, identity: Identity, said: Said) -> Arrival | None:
     if chat.kind == Chat.Kind.DIRECT and not user:
         return None
     main, route = links.main_link(chat), routing.match(chat, identity.remote_id, said.thread)
-    quote = copy.message if (copy := copy_of(chat, said.quote)) else None
+    names = [said.quote, *(said.quoted.aliases if said.quoted else [])]
+    quote = next((copy.message for name in names if (copy := copy_of(chat, name))), None)
     link = quote and chat.links.select_related("group").filter(group_id=quote.group_id).first()
     wants_own = not main or (route and route.workspace)
     if not link and user and wants_own and (people.is_open(chat) or (main and member_in(main, user))):

@@ -8,7 +8,7 @@ from gonggong.bridges import people
 from gonggong.bridges.contract.events import Person, Said
 from gonggong.bridges.inbox import commands, storing
 from gonggong.bridges.inbox.admission import Arrival, admit, copy_of
-from gonggong.bridges.inbox.deciding import check_decision
+from gonggong.bridges.inbox.deciding import check_decision, check_seen
 from gonggong.bridges.models import Chat, Identity, Inbound, RemoteMessage
 from gonggong.bridges.outbox import follower
 from gonggong.bridges.outbox.queue import tell
@@ -149,7 +149,8 @@ def _receive(incoming: Incoming, text: str, to_bots: bool) -> None:
         [file.id for file in incoming.files],
     )
     check = partial(check_decision, chat, incoming.identity, pointed_at=bool(incoming.quote))
-    message = intake.receive(author.user, link.group_id, draft, Via(to_bots, default, check))
+    seen = partial(check_seen, chat, incoming.rows[-1].created_at)
+    message = intake.receive(author.user, link.group_id, draft, Via(to_bots, default, check, seen))
     _record(chat, incoming.said, message)
     if route and (route.model or route.approval_mode):
         message.triggered.filter(bot=route.bot).update(model=route.model, mode_limit=route.approval_mode)

@@ -1,12 +1,15 @@
 """What one delivery should show as things now stand, alone or as a digest of several."""
 
+import sys
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from gonggong.bridges.contract.posts import Post
 from gonggong.bridges.models import Delivery
 from gonggong.bridges.outbox import cards
-from gonggong.bridges.outbox.parts import RETIRED
+from gonggong.bridges.outbox.parts import RETIRED, unsent
 from gonggong.bridges.outbox.rendering import Posts, Screen, message_post, notice_post, uploads
+from gonggong.bridges.outbox.splitting import split
 from gonggong.groups.models import Message
 from gonggong.runs import asks
 from gonggong.runs.models import ACTIVE, Approval, Question, Run, RunState
@@ -22,6 +25,7 @@ class Content:
     quotes: bool = False  # which it quotes even outside a thread
     progress: bool = False
     working: bool = False
+    at: datetime | None = None  # its place in a digest, where that is not its message's
 
 
 def screen_for(delivery: Delivery) -> Screen:
@@ -31,17 +35,19 @@ def screen_for(delivery: Delivery) -> Screen:
 def content_of(delivery: Delivery) -> Content:
     screen = screen_for(delivery)
     content = _own_content(screen, delivery)
-    if merged := list(delivery.merged.order_by("id")):
-        wholes = [content.whole, *(_own_content(screen, each).whole for each in merged)]
-        entries = [_entry(post) for post in wholes if post]
+    if merged := list(delivery.merged.select_related("message__author")):
+        own = [(delivery, content), *((each, _own_content(screen, each)) for each in merged)]
+        own.sort(key=lambda pair: pair[1].at or (pair[0].message or pair[0]).created_at)
+        entries = [entry(each.whole) for _, each in own if each.whole]
         digest = Post(status=screen.say("im_digest", count=len(entries)), text="\n\n".join(entries))
         return Content(screen.spread(digest), digest) if entries else Content()
     return content
 
 
-def _entry(post: Post) -> str:
+def entry(post: Post) -> str:
+    text = "".join(split(post.text, sys.maxsize, len))  # which closes a fence that would swallow the next entry
     heading = " ".join(filter(None, [f"**{post.author}**:" if post.author else "", post.status]))
-    return "\n".join(filter(None, [heading, post.text, post.footer]))
+    return "\n".join(filter(None, [heading, text, post.footer]))
 
 
 def _own_content(screen: Screen, delivery: Delivery) -> Content:
@@ -56,7 +62,7 @@ def _own_content(screen: Screen, delivery: Delivery) -> Content:
         return Content(screen.spread(post) | files, None if files or post.buttons else post, message.quote, quotes=True)
     run = Run.objects.select_related("seat__member", "requester", "trigger").get(card=message)
     if delivery.kind == Kind.RUN:
-        return replace(_run_content(screen, run, delivery), answers=run.trigger)
+        return replace(_run_content(screen, run, delivery), answers=run.trigger, at=run.ended_at)
     asked: asks.Asked | None
     if asked := Approval.objects.filter(id=delivery.ref).first():
         post = cards.approval_post(screen, asked)
@@ -67,9 +73,9 @@ def _own_content(screen: Screen, delivery: Delivery) -> Content:
         return Content()
     if asked.state == asks.PENDING:
         return Content(posts, answers=run.trigger)
-    if screen.abilities.window and not delivery.parts and asked.state != "expired":
+    if screen.abilities.window and unsent(delivery.parts) and asked.state != "expired":
         return Content()  # settled elsewhere before its turn came, and not worth a send
-    return Content(posts, post, run.trigger)
+    return Content(posts, post, run.trigger, at=asked.created_at)
 
 
 def _run_content(screen: Screen, run: Run, delivery: Delivery) -> Content:

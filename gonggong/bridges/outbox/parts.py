@@ -20,6 +20,7 @@ class Part(Model):
     shows: str = ""  # the fingerprint of what the platform has
     live: bool = False
     frozen: bool = False  # no more progress
+    held: bool = False  # it has had to wait for the chat to speak
     reason: Reason | None = None
 
     tried_at: float = 0
@@ -46,6 +47,10 @@ class Step:
 
 def read_parts(stored: dict[str, Any]) -> dict[str, Part]:
     return {slot: Part.model_validate(part) for slot, part in stored.items()}
+
+
+def unsent(stored: dict[str, Any]) -> bool:
+    return all(part.state == "new" for slot, part in read_parts(stored).items() if slot != PROGRESS)
 
 
 def fingerprint(post: Post) -> str:

@@ -2,22 +2,21 @@
 
 import time
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from gonggong.bridges.contract.posts import Envelope, Ticket
 from gonggong.bridges.models import Chat, Delivery, RemoteMessage, ReplyToken
-from gonggong.bridges.outbox import records
-from gonggong.bridges.outbox.budget import Budget, budget_of
+from gonggong.bridges.outbox import digests, records
+from gonggong.bridges.outbox.budget import RESERVED, Budget, budget_of
 from gonggong.bridges.outbox.content import Content, content_of, screen_for
-from gonggong.bridges.outbox.parts import PROGRESS, Part, Step, next_reaction, next_recall, next_step, read_parts
+from gonggong.bridges.outbox.parts import Part, Step, next_reaction, next_recall, next_step, read_parts
 from gonggong.bridges.platforms import abilities_in, place_of
 from gonggong.bridges.vault import unseal
 from gonggong.groups.models import Message
 from gonggong.system.db import writing
-
-MAX_DIGEST = 500
 
 
 @dataclass(frozen=True)
@@ -39,15 +38,29 @@ def _queue(chat: Chat) -> QuerySet[Delivery]:
 
 def next_job(chat_id: str) -> Job | float | None:
     """Or else the seconds until there is one; None when the chat is up to date, or all that is left is held."""
-    while (chat := _chat(chat_id)) and (head := _queue(chat).exclude(state=Delivery.State.HELD).first()):
+    while chat := _chat(chat_id):
+        # Read first, so that a message which releases what was held cannot pay for something behind it.
+        budget = budget_of(chat, window) if (window := abilities_in(chat).window) else None
+        if not (head := _head(chat, budget)):
+            break
         if head.retry_at and (wait := (head.retry_at - timezone.now()).total_seconds()) > 0:
             return wait
-        if job := _plan(head):
+        if job := _plan(head, budget):
             return job
     return None
 
 
-def _plan(delivery: Delivery) -> Job | None:
+def _head(chat: Chat, budget: Budget | None) -> Delivery | None:
+    """Chatter that gave way has its turn if the others have left enough."""
+    queue = _queue(chat)
+    head = queue.exclude(state=Delivery.State.HELD).first()
+    if head or not budget:
+        return head
+    spare = budget.token_for(essential=False, essentials_waiting=queue.filter(essential=True).count())
+    return queue.first() if spare else None
+
+
+def _plan(delivery: Delivery, budget: Budget | None) -> Job | None:
     """None once it has dealt with the delivery in some way that needs no call."""
     abilities, parts = abilities_in(delivery.chat), read_parts(delivery.parts)
     if delivery.kind == Delivery.Kind.REACTIONS:
@@ -67,7 +80,7 @@ def _plan(delivery: Delivery) -> Job | None:
             return job
         records.give_up(delivery, step)
         return None
-    return _pay(job, content, budget_of(delivery.chat, abilities.window)) if abilities.window else job
+    return _pay(job, content, budget) if budget else job
 
 
 def _pay(job: Job, content: Content, budget: Budget) -> Job | None:
@@ -80,35 +93,24 @@ def _pay(job: Job, content: Content, budget: Budget) -> Job | None:
         if content.progress:
             records.finish(delivery, live=content.working)
         else:
-            records.hold(delivery, budget)
+            records.hold(delivery, job.step, budget)
         return None
-    if content.whole and _unsent(delivery) and (others := _digestible(delivery, budget)):
+    if others := digests.companions(digests.Waiting(delivery, content), queue, budget):
         with writing(shared=True):
             records.merge(delivery, others)
         return None
     ticket = Ticket(unseal(token.token), token.numbered + 1) if token else None
-    last = budget.left == 1 and not budget.unprompted
-    last_word = screen_for(delivery).say("im_last_word") if last else ""
+    last_word = "" if budget.unprompted else _last_word(job, content, budget.left)
     return replace(job, envelope=replace(job.envelope, ticket=ticket), token=token, last_word=last_word)
 
 
-def _unsent(delivery: Delivery) -> bool:
-    return all(part.state == "new" for slot, part in read_parts(delivery.parts).items() if slot != PROGRESS)
-
-
-def _digestible(head: Delivery, budget: Budget) -> list[Delivery]:
-    """Chatter that follows chatter; or all that can be merged, when the budget would not cover it one by one."""
-    rest = list(_queue(head.chat).exclude(id=head.id)[:MAX_DIGEST])
-    contents = [Content() if each.kind == Delivery.Kind.REACTIONS else content_of(each) for each in rest]
-    sends = len(content_of(head).posts) + sum(len(content.posts) for content in contents)
-    squeezed = sends > budget.left - 1 and (not budget.unprompted or head.reason is not None)
-    chosen = []
-    for each, content in zip(rest, contents, strict=True):
-        if content.whole and _unsent(each) and (squeezed or not (head.essential or each.essential)):
-            chosen.append(each)
-        elif not squeezed:
-            break
-    return chosen
+def _last_word(job: Job, content: Content, left: int) -> str:
+    """A file can carry no words, so the text before it speaks for it."""
+    later = list(content.posts.values())[list(content.posts).index(job.step.slot) + 1 :]
+    then_left = left - 1 - len(list(takewhile(lambda post: post.upload, later)))
+    if then_left <= 0:
+        return screen_for(job.delivery).say("im_last_word")
+    return screen_for(job.delivery).say("im_last_chatter") if then_left <= RESERVED < left else ""
 
 
 def _reaction(delivery: Delivery, parts: dict[str, Part]) -> Job | None:

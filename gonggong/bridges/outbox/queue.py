@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import count
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, Value, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -32,9 +32,10 @@ def enqueue(chat: Chat, kind: str, ref: str, **fields: Any) -> Delivery:
 
 
 def touch(deliveries: QuerySet[Delivery], *, to_the_back: bool = False) -> None:
-    """What they refer to has changed."""
+    """What they refer to has changed. One that is held is looked at again, as it may no longer need a send."""
     due = next_place() if to_the_back else Coalesce("due", next_place())
-    deliveries.filter(digest_of=None).update(due=due, revision=F("revision") + 1)
+    state = Case(When(state=Delivery.State.HELD, then=Value(Delivery.State.PENDING)), default=F("state"))
+    deliveries.filter(digest_of=None).update(due=due, state=state, revision=F("revision") + 1)
 
 
 def tell(chat: Chat, notice: str, /, *, language: str = "", once: bool = False, **params: object) -> Delivery | None:

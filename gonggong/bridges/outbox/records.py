@@ -38,8 +38,8 @@ def _row(delivery: Delivery) -> Any:
 
 def _show(delivery: Delivery, state: str, reason: Reason | None) -> None:
     stored = reason.model_dump() if reason else None
-    if (delivery.state, delivery.reason) != (state, stored):
-        for each in [delivery, *delivery.merged.all()]:
+    for each in [delivery, *delivery.merged.all()]:
+        if (each.state, each.reason) != (state, stored):
             _row(each).update(state=state, reason=stored)
             announce(each)
 
@@ -66,9 +66,12 @@ def requeue(delivery: Delivery) -> None:
         touch(_row(delivery))
 
 
-def hold(delivery: Delivery, spent: budget.Budget) -> None:
+def hold(delivery: Delivery, step: Step, spent: budget.Budget) -> None:
+    """Unless a message has just brought more sends, or it has changed meanwhile."""
     with writing(shared=True):
-        if budget.newest(delivery.chat, lock=True) == spent.newest:  # or else a message has just brought more
+        unchanged = _row(delivery).select_for_update().filter(revision=delivery.revision)
+        if budget.newest(delivery.chat, lock=True) == spent.newest and unchanged.first():
+            _keep(delivery, {step.slot: step.part.but(held=True)})
             _show(delivery, State.HELD, Reason(code="im_held" if delivery.essential else "im_held_chatter"))
 
 
@@ -130,11 +133,13 @@ def succeed(delivery: Delivery, step: Step, envelope: Envelope, sent: Sent) -> N
         RemoteMessage.objects.bulk_create(copies, ignore_conflicts=True)
 
 
-def fail(delivery: Delivery, step: Step, failure: Failure) -> None:
-    """In a transaction."""
+def fail(delivery: Delivery, step: Step, failure: Failure, token: ReplyToken | None) -> None:
+    """In a transaction. `token` was to pay for it, and has not if it failed while it was being prepared."""
     part = read_parts(delivery.parts).get(step.slot, step.part) if step.part.state == "new" else step.part
     part = part if part.round == step.part.round else step.part
     if step.verb == "send":
+        if isinstance(failure, WindowClosed):
+            budget.close(delivery.chat, token.id if token else part.token)
         _fail_send(delivery, step, part, failure)
     elif isinstance(failure, TryLater | SignedOut):
         if not step.post.live:
@@ -154,15 +159,13 @@ def _fail_send(delivery: Delivery, step: Step, part: Part, failure: Failure) -> 
     if isinstance(failure, OutcomeUnknown) or (in_doubt and isinstance(failure, TryLater | SignedOut)):
         _postpone(delivery, failure)
         return
-    if isinstance(failure, WindowClosed):
-        budget.close(delivery.chat, part.token)
-    elif part.token and not in_doubt:
+    if part.token and not (in_doubt or isinstance(failure, WindowClosed)):
         budget.refund(part.token)
 
     if in_doubt and isinstance(failure, WindowClosed):
         give_up(delivery, step)
     elif isinstance(failure, TryLater | SignedOut | WindowClosed):
-        _keep(delivery, {step.slot: Part(round=part.round, style=part.style)})
+        _keep(delivery, {step.slot: Part(round=part.round, style=part.style, held=part.held)})
         if not isinstance(failure, WindowClosed):
             _postpone(delivery, failure)
     elif isinstance(failure, ContentRefused) and part.style < FILE and not (step.post.upload or step.post.live):

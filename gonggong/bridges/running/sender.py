@@ -67,7 +67,7 @@ class Sender:
             patience = UPLOAD_SECONDS if step.post.upload else CALL_SECONDS
             sent = await guarded(self._call(job), patience, stalled=OutcomeUnknown)
         except Failure as failure:
-            await query(self._fenced, records.fail, delivery, step, failure)
+            await query(self._fenced, records.fail, delivery, step, failure, job.token)
             if isinstance(failure, SignedOut):
                 self._signed_out(failure)
             elif isinstance(failure, TryLater) and step.post.live:

@@ -68,7 +68,7 @@ def recognise_reply(
     def settle(message: Message) -> None:
         call = Call("", text, addressed, sender, message, via)
         with _answering_refusals(call):
-            asked = _only(mine or relevant[:1])
+            via.check_seen(asked := _only(mine or relevant[:1]))
             if isinstance(asked, Approval):
                 _decide(call, asked, SHORTCUTS[_plain(text)])
             else:
@@ -97,6 +97,7 @@ def _meant(call: Call, kind: type[A], number: str | None) -> A:
     if not waiting:
         raise Refusal(404, "nothing_to_decide")
     chosen = _only([asked for asked in waiting if asks.may_settle(asked, call.sender.id)] or waiting[:1])
+    call.via.check_seen(chosen)
     assert isinstance(chosen, kind)
     return chosen
 
