@@ -1821,7 +1821,7 @@ export interface components {
         Connection: {
             readonly id: string;
             /** @enum {string} */
-            readonly platform: "feishu" | "lark";
+            readonly platform: "feishu" | "lark" | "wechat";
             readonly name: string;
             readonly owner: string;
             /** @default  */
@@ -1905,7 +1905,7 @@ export interface components {
             readonly chat: string;
             readonly chat_name: string;
             /** @enum {string} */
-            readonly platform: "feishu" | "lark";
+            readonly platform: "feishu" | "lark" | "wechat";
             /** @enum {string} */
             readonly state: "pending" | "held" | "sent" | "failed" | "unknown" | "skipped";
             readonly reason: string | null;
@@ -2006,7 +2006,7 @@ export interface components {
             readonly connection: string;
             readonly connection_name: string;
             /** @enum {string} */
-            readonly platform: "feishu" | "lark";
+            readonly platform: "feishu" | "lark" | "wechat";
             readonly remote_id: string;
             readonly name: string;
             readonly user: string | null;
@@ -2048,7 +2048,7 @@ export interface components {
             readonly id: string;
             readonly group: string;
             /** @enum {string} */
-            readonly platform: "feishu" | "lark";
+            readonly platform: "feishu" | "lark" | "wechat";
             readonly connection_name: string;
             /** @enum {string} */
             readonly state: "connecting" | "awaiting_scan" | "online" | "degraded" | "expired" | "error" | "stopped";
@@ -2153,7 +2153,7 @@ export interface components {
             admins?: string[];
             approvers?: string[];
             /** @enum {string} */
-            platform: "feishu" | "lark";
+            platform: "feishu" | "lark" | "wechat";
             /** @description Whoever scans becomes a guest. */
             for_guest?: boolean;
             app_id?: string;
@@ -2234,7 +2234,7 @@ export interface components {
         OpenConnection: {
             name: string;
             /** @enum {string} */
-            platform: "feishu" | "lark";
+            platform: "feishu" | "lark" | "wechat";
         };
         Option: {
             label: string;
@@ -2384,7 +2384,7 @@ export interface components {
             readonly connection: string;
             readonly connection_name: string;
             /** @enum {string} */
-            readonly platform: "feishu" | "lark";
+            readonly platform: "feishu" | "lark" | "wechat";
             readonly remote_id: string;
             readonly name: string;
             readonly user: string | null;
