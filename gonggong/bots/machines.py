@@ -18,7 +18,7 @@ from gonggong.bots.models import Machine, PendingOrder
 from gonggong.bots.relay import RemoteCarrier
 from gonggong.protocol import HEARTBEAT_SECONDS
 from gonggong.protocol.calls import A, Call
-from gonggong.protocol.orders import Order
+from gonggong.protocol.orders import Order, StopRun
 from gonggong.protocol.reports import Inventory
 from gonggong.system import broadcast
 from gonggong.system.db import after_commit, new_id, writing
@@ -140,6 +140,12 @@ def send_order(machine_id: str | None, order: Order) -> None:
     if machine_id:
         PendingOrder.objects.create(machine_id=machine_id, body=order.model_dump())
         after_commit(wake, machine_id)
+
+
+def stop_stray(machine_id: str, run_id: str) -> None:
+    """For a run that has ended here and goes on there. One order is enough, however much of it is heard."""
+    if not PendingOrder.objects.filter(machine_id=machine_id, body__type="stop_run", body__run=run_id).exists():
+        send_order(machine_id, StopRun(run=run_id))
 
 
 def pending_orders(machine_id: str) -> dict[str, Order]:

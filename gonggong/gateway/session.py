@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
+import threading
 import time
-from contextlib import suppress
 from functools import partial
 from typing import Any, cast
 
@@ -26,6 +26,7 @@ from gonggong.runs.reports import note_dropped
 from gonggong.system.db import new_id, writing
 from gonggong.system.errors import Refusal
 
+MAX_CALLS, TURN_SECONDS = 4, 2  # each call holds a web thread, and a silent machine must not take them all
 MAX_UNTAKEN = 100  # orders
 MAX_UNSTORED = link.WINDOW + link.MAX_PARCEL  # daphne cannot slow a sender, so one that goes beyond is dropped
 logger = logging.getLogger(__name__)
@@ -41,6 +42,7 @@ class Session:
         self._woken = asyncio.Event()
         self._sent: set[str] = set()  # keys of orders
         self._calls: dict[str, asyncio.Future[link.Answered | None]] = {}
+        self._callers = threading.Semaphore(MAX_CALLS)
         self._unstored = 0
         self._stored: asyncio.Queue[int] = asyncio.Queue()
         self._welcomed = asyncio.Event()
@@ -69,11 +71,16 @@ class Session:
         self._loop.call_soon_threadsafe(self._woken.set)
 
     def answer(self, call: Call[A]) -> A:
+        if not self._callers.acquire(timeout=TURN_SECONDS):
+            raise Refusal(503, "machine_offline")
         asking = asyncio.run_coroutine_threadsafe(self._ask(call), self._loop)
-        answered = None
-        with suppress(TimeoutError):
+        try:
             answered = asking.result(machines.CALL_SECONDS)
-        asking.cancel()
+        except TimeoutError:
+            answered = None
+        finally:
+            asking.cancel()
+            self._callers.release()
         if not answered:
             raise Refusal(503, "machine_offline")
         if answered.problem:

@@ -29,7 +29,7 @@ class Reason(Model):
 class Problem(Exception):
     """A failure that a person can act on."""
 
-    def __init__(self, code: str, **params: str) -> None:
+    def __init__(self, code: str, /, **params: str) -> None:
         super().__init__(code, params)
         self.reason = Reason(code=code, params=params)
 

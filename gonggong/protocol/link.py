@@ -29,7 +29,7 @@ class Hello(Model):
     version: Label
     system: Label
     restarted: bool  # this process has not been welcomed before
-    working: list[Key] = Field(max_length=10_000)  # its live runs
+    working: list[Key] = Field(max_length=1000)  # its live runs
     taken: list[Key] = Field(max_length=REMEMBERED_ORDERS)  # its latest orders, in case a Taken was lost
 
 

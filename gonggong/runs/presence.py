@@ -14,7 +14,6 @@ from gonggong.groups.alerts import alert
 from gonggong.groups.log import writing_group
 from gonggong.groups.models import Alert
 from gonggong.protocol.base import Reason
-from gonggong.protocol.orders import StopRun
 from gonggong.runs import queue
 from gonggong.runs.actions import change_run
 from gonggong.runs.ending import end_run
@@ -75,7 +74,7 @@ def reconcile(machine_id: str, working: Collection[str], *, restarted: bool) -> 
         starts = PendingOrder.objects.filter(machine_id=machine_id, body__type="start_run")
         unstarted = {body["run"] for body in starts.values_list("body", flat=True)}
         for run_id in set(working) - live:
-            machines.send_order(machine_id, StopRun(run=run_id))
+            machines.stop_stray(machine_id, run_id)
         if restarted:
             Grant.objects.filter(kind=Grant.Kind.SESSION, seat__bot__machine_id=machine_id).delete()
             preparing = Workspace.objects.filter(state=Workspace.State.PREPARING, seat__bot__machine_id=machine_id)

@@ -11,7 +11,6 @@ from gonggong.bots.workspaces import apply_workspace_report, change_workspace
 from gonggong.groups.log import writing_group
 from gonggong.protocol import reports
 from gonggong.protocol.base import Reason
-from gonggong.protocol.orders import StopRun
 from gonggong.protocol.usage import Used
 from gonggong.runs import approvals, asks, changes, questions, queue
 from gonggong.runs.actions import add_notice, change_run
@@ -57,7 +56,7 @@ def apply_run_reports(machine_id: str, batch: list[reports.RunReport]) -> None:
                 run.active_at = timezone.now()
                 _apply(run, report)
             elif not isinstance(report.event, reports.Ended):
-                machines.send_order(machine_id, StopRun(run=run.id))
+                machines.stop_stray(machine_id, run.id)
         run.save(update_fields=["last_report", "active_at", "reply", "reply_part"])
 
 

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from urllib.parse import quote
 
 import pytest
 from websockets.sync.client import connect
@@ -49,7 +50,9 @@ def test_files_tools_and_what_is_too_long_for_the_socket(owner, group, bot, lapt
     send = "gonggong bot send back --no-mention --file .gonggong/attachments/*/*"
     owner.finish(owner.ask(group, f"@dev [[run {send}]]", attachments=[attached["id"]]), "once")
     (back,) = next(said for said in owner.all(f"/groups/{group}/messages") if said["text"] == "back")["attachments"]
-    assert (back["name"], owner.http.get(f"/attachments/{back['id']}").content) == ("说明 1.bin", content)
+    download = owner.http.get(f"/attachments/{back}")
+    assert download.content == content
+    assert download.headers["Content-Disposition"].endswith(quote("说明 1.bin"))
     set_parameters(max_attachment_mb=1)
     assert "1 MB" in owner.finish(owner.ask(group, f"@dev [[run {send}]]"), "once")["reply"]
 
