@@ -68,6 +68,11 @@ def test_installed_elsewhere_it_runs_the_main_job_with_its_page(uv, source, tmp_
         ended = admin.finish(admin.ask(group, "@Bot touch sample.txt && git status --short"), "once")
         assert "?? sample.txt" in ended["reply"]
 
+        served = server.client(admin.post("/machine-codes")["code"]).http.get("/machine/wheel")
+    (wheel := tmp_path / served.headers["Content-Disposition"].split('"')[1]).write_bytes(served.content)
+    run(uv, "pip", "install", "--python", tmp_path / "venv", "--no-deps", "--reinstall", wheel, cwd=tmp_path)
+    assert "unbind" in run(tmp_path / "venv/bin/gonggong", "machine", "--help", cwd=tmp_path)
+
 
 def test_make_names_each_missing_prerequisite(source, tmp_path):
     for tool in ("make", "find"):

@@ -2,9 +2,9 @@ import shlex
 from datetime import UTC, datetime
 
 from playwright.sync_api import expect
-from tests.harness.laptop import Laptop
 
 from tests.browser.test_accessibility import check
+from tests.harness.laptop import Laptop
 
 LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 

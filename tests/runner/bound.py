@@ -1,7 +1,6 @@
 """The other carrier: a whole machine process on this loop, dialling a server whose side the test plays."""
 
 import asyncio
-import itertools
 from io import BytesIO
 
 from aiohttp import web
@@ -113,7 +112,9 @@ class BoundRunner:
 
     async def _download(self, request):
         try:
-            await self.server.download(*request.match_info.values(), body := BytesIO(), as_image="image" in request.query)
+            await self.server.download(
+                *request.match_info.values(), body := BytesIO(), as_image="image" in request.query
+            )
         except Problem as problem:
             return web.json_response({"code": problem.reason.code}, status=400)
         return web.Response(body=body.getvalue())

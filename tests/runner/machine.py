@@ -19,7 +19,7 @@ from gonggong.protocol.tools import ToolAnswer
 from gonggong.runner.runner import Runner
 
 if BOUND := os.environ.get("GONGGONG_TEST_CARRIER") == "bound":
-    from tests.runner.bound import BoundRunner as Runner  # noqa: F811
+    from tests.runner.bound import BoundRunner as Runner
 
 MOCK_AGENT = Path(__file__).parents[1] / "harness" / "mock_agent.py"
 EMPTY = Workspace(id="w1", kind="empty")
