@@ -20,7 +20,8 @@ import { ModeTag } from "./SeatMode";
 
 function BotRow({ bot }: { bot: Bot }) {
   const { t } = useTranslation();
-  const machine = useMachines().data?.find(({ id }) => id === bot.machine);
+  const machines = useMachines().data;
+  const machine = machines?.find(({ id }) => id === bot.machine);
   const agent = machine?.agents.find(({ name }) => name === bot.agent);
   const remove = () => api.delete(`/bots/${bot.id}`).then(() => refresh("bots"));
   return (
@@ -29,7 +30,10 @@ function BotRow({ bot }: { bot: Bot }) {
       title={bot.name}
       tags={
         <>
-          {agent && <AgentState agent={agent} />}
+          {machine?.online && agent && <AgentState agent={agent} />}
+          {machines && !machine?.online && (
+            <Tag tone="warn">{t(machine ? "presence.offline" : "admin.bots.unbound")}</Tag>
+          )}
           <ModeTag mode={bot.approval_mode} />
           {bot.offered_by && <Tag tone="warn">{t("offer.waiting")}</Tag>}
         </>

@@ -11,6 +11,7 @@ import { Button, type ButtonProps } from "@/ui/Button";
 import { Secret } from "@/ui/CopyButton";
 import { closeDialog, Dialog, openDialog } from "@/ui/Dialog";
 import { Note } from "@/ui/Note";
+import { Scroller } from "@/ui/Scroller";
 import { Loaded } from "@/ui/States";
 import { AgentList } from "./AgentList";
 import { MachineNotes } from "./MachineNotes";
@@ -41,9 +42,9 @@ function Connected({ machine }: { machine: Machine }) {
       <MachineNotes machine={machine} />
       <section aria-label={t("bind.found")}>
         <h3 className="mb-2 font-medium text-sm">{t("bind.found")}</h3>
-        <div className="rounded-xl border">
+        <Scroller className="max-h-[40dvh] rounded-xl border">
           <AgentList machine={machine} />
-        </div>
+        </Scroller>
       </section>
       <p className="text-muted text-sm">{t("bind.keepRunning")}</p>
       <div className="flex flex-wrap justify-end gap-2">

@@ -13,7 +13,7 @@ import { mayUse } from "./rights";
 
 function MachineCard({ machine }: { machine: Machine }) {
   return (
-    <article aria-label={machine.name} className="not-first:border-t-8 border-side">
+    <article aria-label={machine.name} className="not-first:border-t-4">
       <MachineRow machine={machine} />
       <div className="border-t empty:hidden">{machine.agents.length > 0 && <AgentList machine={machine} />}</div>
     </article>

@@ -13,7 +13,7 @@ export function hear(event: LiveEvent, now = Date.now()): void {
 
 /** How long a working agent has been silent, once that is worth telling. */
 export function silence(run: Run, now: number): number | undefined {
-  if (run.state !== "running" || run.stopping || !run.active_at) return undefined;
+  if (run.state !== "running" || run.stopping || run.unreachable_since || !run.active_at) return undefined;
   const ms = now - Math.max(Date.parse(run.active_at), heard.get(run.id) ?? 0);
   return ms >= NOTICEABLE_MS ? ms : undefined;
 }

@@ -63,14 +63,15 @@ def machines(deep: bool) -> Iterator[Finding]:
         start = "gonggong worker" if settings.SCALED else "gonggong serve"
         yield warning("No hosted machine is online, so nothing runs.", f"Start `{start}`.")
     for machine in Machine.objects.filter(revoked=False).select_related("owner").order_by("id"):
+        name = f"{machine.name} ({machine.owner.username})" if machine.owner else machine.name
         if machine in connected:
-            yield fine(f"{machine.name} is online.")
+            yield fine(f"{name} is online.")
         elif side := machine.side_to_upgrade:
             fix = "Paste a new command from “Bind a machine” on it." if side == "machine" else "Upgrade this server."
-            yield failure(f"{machine.name} speaks another version of the protocol.", fix)
+            yield failure(f"{name} speaks another version of the protocol.", fix)
         elif machine.owner or connected:
             waiting = Run.objects.filter(state__in=WAITING, bot__machine=machine).count()
-            text = f"{machine.name} is offline" + (f", with {waiting} waiting." if waiting else ".")
+            text = f"{name} is offline" + (f", with {waiting} waiting." if waiting else ".")
             fix = f"{machine.owner.username} can run `gonggong machine start` on it." if machine.owner else ""
             yield warning(text, fix or "Start `gonggong worker` on its data folder.")
 
