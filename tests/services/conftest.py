@@ -1,5 +1,6 @@
 import pytest
 
+from tests.browser.conftest import browser, new_tab, open_chat  # noqa: F401
 from tests.services.cluster import Cluster
 
 

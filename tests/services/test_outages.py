@@ -2,8 +2,10 @@
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
 
+from tests.harness.laptop import Laptop
 from tests.harness.waiting import eventually, is_alive
 
 
@@ -18,6 +20,31 @@ def team(cluster):
     for name, worker in zip("ab", cluster.workers, strict=True):
         here.add_bot(group, name, machine=worker.machine)
     return here, there, group
+
+
+def test_a_browser_on_one_web_process_sees_a_machine_on_the_other_even_as_that_is_killed(cluster, open_chat, tmp_path):
+    here, there = cluster.person()
+    group = here.create_group()
+    with Laptop(tmp_path, there) as laptop:
+        here.add_bot(group, "dev", machine=laptop.id)  # its calls cross to the process that holds the machine
+        tab = open_chat(cluster.webs[0], here, group)
+        tab.say(f"@dev across [[say Half]][[wait {tmp_path}/go]][[say  and whole]][[write notes.txt hi]][[say Done]]")
+        expect(tab.cards.locator(".markdown")).to_have_text("Half")
+
+        cluster.webs[1].kill()
+        (tmp_path / "go").touch()
+        eventually(lambda: "and whole" in str(laptop.unsent()))
+        laptop.cable.target = here.url  # as a proxy would send it
+        try:
+            expect(tab.cards.locator(".markdown")).to_have_text("Half and whole")
+        finally:
+            cluster.webs[1].start()
+
+        (run,) = there.all(f"/groups/{group}/runs")
+        there.finish(run["id"], "once")  # now it is the decision that crosses
+        expect(tab.cards).to_have_attribute("data-state", "completed")
+        expect(tab.cards.locator(".markdown")).to_have_text("Done")
+        assert laptop.times_prompted("across") == 1
 
 
 def test_redis_is_killed_and_comes_back_empty(cluster, gate):
