@@ -26,7 +26,8 @@ def platforms_env(platforms):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory, platforms_env):
     """Shared: a test that uses it keeps to people and groups of its own."""
-    env = {"SAMPLE_SERVER_SECRET": "for the server only", **platforms_env}
+    # A streamed reply holds back an end that could begin a secret, so this begins as no word does.
+    env = {"SAMPLE_SERVER_SECRET": "§ for the server only", **platforms_env}
     with Server(tmp_path_factory.mktemp("shared"), env=env) as server:
         server.add_mock_agent("steerable", quirks="steering,commands")
         server.set_up()

@@ -15,7 +15,7 @@ import redis
 
 from tests.harness.waiting import eventually
 
-PASSWORD = "sample-service-password"
+PASSWORD = "~sample-service-password"
 
 
 def free_port():
