@@ -16,8 +16,7 @@ export const en = {
     },
     position: "Queued · #{{n}}",
     machineOffline: "Its machine is offline. This starts by itself when the machine is back.",
-    machineOutOfReach:
-      "Its machine is out of reach. The agent may still be working, and this card will catch up.",
+    machineOutOfReach: "Its machine is out of reach. The agent may still be working, and this card will catch up.",
     waitingFor: {
       seat: "Starts when the bot's earlier run in this chat ends.",
       bot: "The bot is busy in other chats, and starts when it has room.",
