@@ -7,12 +7,11 @@ import psutil
 
 def eventually(condition, timeout=60):
     """The first truthy result of `condition()`."""
-    deadline = time.monotonic() + timeout
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, (
-            f"still not true after {timeout} s: line {condition.__code__.co_firstlineno}"
-        )
-        time.sleep(0.03)
+        waited = time.monotonic() - began
+        assert waited < timeout, f"still not true after {timeout} s: line {condition.__code__.co_firstlineno}"
+        time.sleep(min(0.05 + waited / 4, 0.4))  # asking takes the processor from what is waited for
     return result
 
 
