@@ -12,6 +12,7 @@ from gonggong.bridges import links
 from gonggong.bridges.models import Chat, Link, Route
 from gonggong.groups import actions as groups
 from gonggong.groups.models import Group
+from gonggong.system import broadcast
 from gonggong.system.audit import audit
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
@@ -32,6 +33,7 @@ def create_route(by: User, **fields: Any) -> Route:
         route.accepted = route.bot.owner == by
         route.save(force_insert=True)
         audit("route_added", by, bot=route.bot.name)
+        _announce(route)
     return route
 
 
@@ -42,6 +44,7 @@ def accept_route(route: Route, by: User) -> None:
     with writing():
         Route.objects.filter(id=route.id).update(accepted=True)
         audit("route_accepted", by, bot=route.bot.name)
+        _announce(route)
 
 
 def _check_workspace(route: Route) -> None:
@@ -57,6 +60,7 @@ def move_route(route: Route, position: int) -> None:
         for number, each in enumerate(routes, 1):
             each.position = number
         Route.objects.bulk_update(routes, ["position"])
+        _announce(route)
 
 
 def delete_route(route: Route, by: User) -> None:
@@ -65,7 +69,12 @@ def delete_route(route: Route, by: User) -> None:
         for link in route.link_set.all():
             links.unlink(link, by)
         audit("route_removed", by, bot=route.bot.name)
+        _announce(route)
         route.delete()
+
+
+def _announce(route: Route) -> None:
+    broadcast.passing("route.updated", {"id": route.id})
 
 
 def match(chat: Chat, sender: str, thread: str) -> Route | None:

@@ -52,6 +52,7 @@ function Person({ user }: { user: User }) {
           {user.id === me.id && <Tag>{t("common.you")}</Tag>}
           {user.is_admin && <Tag tone="busy">{t("people.admin")}</Tag>}
           {user.can_host && !user.is_admin && <Tag tone="good">{t("people.canHost")}</Tag>}
+          {user.is_guest && <Tag>{t("im.guest")}</Tag>}
           {!user.is_active && <Tag tone="bad">{t("people.disabled")}</Tag>}
         </>
       }

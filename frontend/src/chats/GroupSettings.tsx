@@ -8,6 +8,7 @@ import { useGroups, useMembers, useSeats } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Group, Member } from "@/api/types";
 import { LANGUAGES } from "@/entry/Entry";
+import { LinkedChats } from "@/im/LinkedChats";
 import { useAction } from "@/ui/Action";
 import { Avatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
@@ -142,6 +143,7 @@ export function GroupSettings({ id }: { id: string }) {
           </Loaded>
         </Scroller>
       </section>
+      <LinkedChats group={group} />
       {group.is_admin && <BotRules group={group} />}
       <Button
         icon={LogOut}

@@ -3,6 +3,7 @@ import { useTranslation } from "react-i18next";
 import { Link } from "wouter";
 import { useMembers, useSeats } from "@/api/queries";
 import type { Group } from "@/api/types";
+import { LinkedSign } from "@/im/LinkedChats";
 import { useAwaitingMe } from "@/inbox/queries";
 import { Button, IconButton } from "@/ui/Button";
 import { openDialog } from "@/ui/Dialog";
@@ -31,6 +32,7 @@ export function Header({ group }: { group: Group }) {
           <Count count={elsewhere} label={t("inbox.count", { n: elsewhere })} />
         </Link>
         <h1 className="truncate font-semibold text-lg">{name}</h1>
+        <LinkedSign group={group} />
       </div>
       {kind !== "user" && (
         <section

@@ -5,6 +5,7 @@ import * as audit from "./areas/audit";
 import * as bots from "./areas/bots";
 import * as chats from "./areas/chats";
 import * as entry from "./areas/entry";
+import * as im from "./areas/im";
 import * as machines from "./areas/machines";
 import * as messages from "./areas/messages";
 import * as runs from "./areas/runs";
@@ -21,6 +22,7 @@ export const en = {
   ...bots.en,
   ...chats.en,
   ...entry.en,
+  ...im.en,
   ...machines.en,
   ...messages.en,
   ...runs.en,
@@ -38,6 +40,7 @@ export const zh: typeof en = {
   ...bots.zh,
   ...chats.zh,
   ...entry.zh,
+  ...im.zh,
   ...machines.zh,
   ...messages.zh,
   ...runs.zh,

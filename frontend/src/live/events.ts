@@ -1,4 +1,4 @@
-import type { Approval, Group, Member, Message, Question, Run, Seat, Step } from "@/api/types";
+import type { Approval, Delivery, Group, Member, Message, Question, Run, Seat, Step } from "@/api/types";
 
 export type Heads = Record<string, number>;
 
@@ -28,6 +28,13 @@ interface Payloads {
   "bot.updated": { id: string };
   "machine.updated": { id: string };
   "inbox.updated": unknown;
+  "connection.updated": { id: string };
+  "identity.updated": { id: string };
+  "link.updated": { id: string };
+  "route.updated": { id: string };
+  "delivery.updated": Pick<Delivery, "id" | "message" | "chat" | "state"> & {
+    reason_texts: Record<string, string> | null;
+  };
   reset: { head: number };
 }
 

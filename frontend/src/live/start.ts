@@ -5,6 +5,7 @@ import { myId } from "@/api/session";
 import type { Message } from "@/api/types";
 import { showProcess, useView } from "@/chats/view";
 import { retryUnsent, settleUnsent } from "@/composer/outbox";
+import { refreshIm } from "@/im/queries";
 import { hear } from "@/runs/silence";
 import type { LiveEvent } from "./events";
 import { record } from "./journal";
@@ -29,7 +30,7 @@ function reduceQueries(event: LiveEvent): void {
 /** Passing events are not replayed, so what they would have told is fetched. */
 function recover(): void {
   if (useLiveStatus.getState() === "reconnecting") {
-    for (const name of ["bots", "groups", "inbox", "machines", "steps"]) void refresh(name);
+    for (const name of ["bots", "groups", "im", "inbox", "machines", "steps"]) void refresh(name);
     void cache.refetchQueries({ type: "active", predicate: (query) => query.state.status === "error" });
     retryUnsent();
   }
@@ -56,6 +57,7 @@ function apply(event: LiveEvent): void {
   }
   record(event);
   reduceQueries(event);
+  refreshIm(event);
   if (event.type === "run.updated") storeRuns([event.data]);
   else if (event.type === "message.created") settleUnsent([event.data]);
   else if (event.type === "message.updated") {

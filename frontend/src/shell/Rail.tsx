@@ -1,11 +1,12 @@
 import clsx from "clsx";
-import { Bot, ChartColumn, Inbox, MessagesSquare, Settings2 } from "lucide-react";
+import { Bot, Cable, ChartColumn, Inbox, MessagesSquare, Settings2 } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { Link, useLocation } from "wouter";
 import { useGroups } from "@/api/queries";
 import { useMe } from "@/api/session";
 import { useOffers } from "@/bots/Offers";
+import { useAwaitingInIm } from "@/im/queries";
 import { useInbox } from "@/inbox/queries";
 import { Avatar } from "@/ui/Avatar";
 import logo from "@/ui/logo.svg";
@@ -42,6 +43,7 @@ export function Rail() {
   const inChat = useLocation()[0].startsWith("/chats/");
   const unread = useGroups().data?.reduce((sum, group) => sum + group.unread, 0) ?? 0;
   const awaiting = (useInbox().data?.count ?? 0) + useOffers().length;
+  const awaitingInIm = useAwaitingInIm();
 
   useEffect(() => {
     document.title = [unread && `(${unread})`, awaiting && `${t("inbox.count", { n: awaiting })} ·`, "gonggong"]
@@ -54,7 +56,7 @@ export function Rail() {
     <nav
       aria-label={t("shell.navigation")}
       className={clsx(
-        "flex shrink-0 items-center gap-1.5 bg-rail p-1.5 max-md:justify-around md:flex-col md:pb-3",
+        "flex shrink-0 items-center bg-rail p-1.5 max-md:justify-around md:flex-col md:gap-1.5 md:pb-3",
         inChat && "max-md:hidden",
       )}
     >
@@ -69,6 +71,10 @@ export function Rail() {
       </Item>
       <Item to="/bots" label={t("shell.bots")}>
         <Bot />
+      </Item>
+      <Item to="/im" label={t("im.page")}>
+        <Cable />
+        <Count count={awaitingInIm} label={t("inbox.count", { n: awaitingInIm })} className={corner} />
       </Item>
       <Item to="/usage" label={t("usage.page")}>
         <ChartColumn />

@@ -8,6 +8,7 @@ import { useMe } from "@/api/session";
 import { Bots } from "@/bots/Bots";
 import { Chats } from "@/chats/Chats";
 import { openOutbox } from "@/composer/outbox";
+import { Im } from "@/im/Im";
 import { Inbox } from "@/inbox/Inbox";
 import { useNotifications } from "@/inbox/notifications";
 import { startLiveSync, useLiveStatus } from "@/live/start";
@@ -33,6 +34,7 @@ function Screens() {
       <Route path="/chats/:id?">{({ id }) => <Chats id={id} />}</Route>
       <Route path="/inbox" component={Inbox} />
       <Route path="/bots" component={Bots} />
+      <Route path="/im" component={Im} />
       <Route path="/usage" component={Usage} />
       <Route path="/account" component={Account} />
       <Route path="/admin/:page?">

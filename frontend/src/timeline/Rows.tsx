@@ -7,6 +7,7 @@ import { useMe } from "@/api/session";
 import type { Author, Message } from "@/api/types";
 import { Files } from "@/attachments/Files";
 import { resend, takeBack, type Unsent, withdraw } from "@/composer/outbox";
+import { Deliveries } from "@/im/Deliveries";
 import { clockTime, dayName, fullTime, sameDay } from "@/lib/time";
 import { Markdown } from "@/markdown/Markdown";
 import { Actions } from "@/messages/Actions";
@@ -103,6 +104,7 @@ export const MessageRow = memo(function MessageRow({ message, previous, firstUnr
         ) : (
           <Frame group={group} author={author} at={at} joined={joined}>
             <Body message={message} />
+            <Deliveries message={message} />
           </Frame>
         )}
       </Actions>

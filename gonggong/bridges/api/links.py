@@ -1,6 +1,7 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
@@ -12,7 +13,7 @@ from gonggong.accounts.authentication import caller
 from gonggong.bots.actions import active_seats
 from gonggong.bridges import connections, links, people
 from gonggong.bridges.api.shapes import IdentitySerializer
-from gonggong.bridges.models import Chat, Connection, Identity, Link
+from gonggong.bridges.models import Chat, Connection, Identity, Link, LinkCode
 from gonggong.bridges.platforms import ADAPTERS
 from gonggong.bridges.status import chat_label
 from gonggong.groups.access import check_group_admin, membership, memberships
@@ -30,9 +31,14 @@ class OpenConnectionSerializer(Shape):
 
 
 class LinkCodeSerializer(Shape):
+    id = serializers.CharField()
     code = serializers.CharField()
     expires_at = serializers.DateTimeField()
     connections = OpenConnectionSerializer(many=True, help_text="Where the caller can send it.")
+
+
+class LinkCodeStateSerializer(Shape):
+    state = serializers.ChoiceField(["waiting", "expired", "used"])
 
 
 class LinkSerializer(serializers.ModelSerializer[Link]):
@@ -68,8 +74,18 @@ class LinkCodes(APIView):
     def post(self, request: Request) -> Response:
         user, group_id = caller(request), read(NewLinkCodeSerializer, request).get("group")
         row, code = links.create_code(user, membership(user, group_id).group if group_id else None)
-        shown = {"code": code, "expires_at": row.expires_at, "connections": connections.open_to(user)}
+        shown = {"id": row.id, "code": code, "expires_at": row.expires_at, "connections": connections.open_to(user)}
         return Response(LinkCodeSerializer(shown).data, status=201)
+
+
+class OneLinkCode(APIView):
+    """A code that is used is not kept, so any unknown one counts as used."""
+
+    @extend_schema(responses=LinkCodeStateSerializer)
+    def get(self, request: Request, code_id: str) -> Response:
+        if not (code := LinkCode.objects.filter(id=code_id, user=caller(request)).first()):
+            return Response({"state": "used"})
+        return Response({"state": "waiting" if code.expires_at > timezone.now() else "expired"})
 
 
 class Links(ListAPIView[Link]):
@@ -126,6 +142,7 @@ class OneIdentity(APIView):
 
 urlpatterns = [
     path("link-codes", LinkCodes.as_view()),
+    path("link-codes/<id:code_id>", OneLinkCode.as_view()),
     path("groups/<id:group_id>/links", Links.as_view()),
     path("links/<id:link_id>", OneLink.as_view()),
     path("me/identities", MyIdentities.as_view()),

@@ -12,7 +12,7 @@ from gonggong.accounts.authentication import caller
 from gonggong.bots.models import Bot
 from gonggong.bots.serializers import NewWorkspaceSerializer
 from gonggong.bridges import routing
-from gonggong.bridges.models import Route
+from gonggong.bridges.models import Chat, Identity, Route
 from gonggong.system.http import IsAdmin, Shape, guarded, read
 
 CONDITIONS = ["connection", "chat_kind", "chat", "user", "thread"]
@@ -23,16 +23,30 @@ class RouteSerializer(serializers.ModelSerializer[Route]):
     bot_name = serializers.CharField(source="bot.name", read_only=True)
     owner = serializers.CharField(source="bot.owner_id", read_only=True)
     connection_name = serializers.CharField(source="connection.name", read_only=True, allow_null=True)
+    chat_name = serializers.SerializerMethodField()
+    user_name = serializers.SerializerMethodField()
     workspace = NewWorkspaceSerializer(required=False, allow_null=True)
 
     class Meta:
         model = Route
         read_only_fields = ["id", "position", "accepted"]
         fields = [
-            *[*read_only_fields, *CONDITIONS, "connection_name"],
+            *[*read_only_fields, *CONDITIONS, "connection_name", "chat_name", "user_name"],
             *["bot", "bot_name", "owner", "workspace", "model", "approval_mode"],
         ]
         extra_kwargs = {name: {"max_length": 200} for name in ("chat", "user", "thread")}
+
+    def get_chat_name(self, route: Route) -> str:
+        return _name(Chat.objects.all(), route, route.chat)
+
+    def get_user_name(self, route: Route) -> str:
+        return _name(Identity.objects.all(), route, route.user)
+
+
+def _name(known: QuerySet[Chat] | QuerySet[Identity], route: Route, remote_id: str) -> str:
+    """Blank where the route's connection does not know it."""
+    names = known.filter(connection=route.connection_id, remote_id=remote_id).values_list("name", flat=True)
+    return (remote_id and names.first()) or ""
 
 
 class PositionSerializer(Shape):

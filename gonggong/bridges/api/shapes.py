@@ -23,6 +23,7 @@ class ScanSerializer(Shape):
     url = serializers.CharField()
     qr = serializers.CharField(help_text="An image, as a data: address.")
     wants_pin = serializers.BooleanField()
+    for_guest = serializers.BooleanField()
 
 
 class ConnectionSerializer(serializers.ModelSerializer[Connection]):
@@ -53,7 +54,8 @@ class ConnectionSerializer(serializers.ModelSerializer[Connection]):
         scan = connection.scan
         if connection.state != State.AWAITING_SCAN or not (scan and scan.get("url")):
             return None
-        return {"url": scan["url"], "qr": qr_code(scan["url"]), "wants_pin": bool(scan.get("wants_pin"))}
+        flags = {name: bool(scan.get(name)) for name in ("wants_pin", "for_guest")}
+        return {"url": scan["url"], "qr": qr_code(scan["url"]), **flags}
 
     def get_settings(self, connection: Connection) -> dict[str, str]:
         """The credentials that are no secret."""

@@ -55,7 +55,10 @@ def _language(chat: Chat) -> str:
     return linked or chat.connection.language
 
 
-def announce(delivery: Delivery) -> None:
+def announce(delivery: Delivery, state: str = Delivery.State.PENDING, reason: Reason | None = None) -> None:
+    """It says all that a page shows, in each language, so that no page need fetch it."""
     if delivery.group_id and delivery.kind != Delivery.Kind.REACTIONS:
-        data = {"id": delivery.id, "message": delivery.message_id}
+        texts = reason and {language: word(reason.code, reason.params, language) for language in Language.values}
+        data = {"id": delivery.id, "message": delivery.message_id, "chat": delivery.chat_id, "state": state}
+        data |= {"reason_texts": texts}
         broadcast.passing("delivery.updated", data, group=delivery.group_id)

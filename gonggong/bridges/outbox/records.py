@@ -41,7 +41,7 @@ def _show(delivery: Delivery, state: str, reason: Reason | None) -> None:
     for each in [delivery, *delivery.merged.all()]:
         if (each.state, each.reason) != (state, stored):
             _row(each).update(state=state, reason=stored)
-            announce(each)
+            announce(each, state, reason)
 
 
 def finish(delivery: Delivery, *, live: bool) -> None:
