@@ -23,6 +23,7 @@ from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
 from gonggong.system.language import current_language, say
 from gonggong.system.models import Lease
+from gonggong.system.wording import word
 
 State = Connection.State
 ACCESS = ["allow_all", "pairing", "users", "groups", "admins", "approvers"]
@@ -112,18 +113,31 @@ def _bind(connection: Connection, credentials: Credentials, scanner: str, for_gu
     connection.account, connection.credentials = credentials.account, seal(credentials.model_dump())
     connection.memory, connection.scan = "", None
     ReplyToken.objects.filter(chat__connection=connection).delete()
-    if scanner and not (identity := people.know(connection, scanner)).user:
+    if scanner and not people.know(connection, scanner).user:
+        identity = people.know(connection, scanner, _scanner_name(connection, for_guest))
         if for_guest:
             connection.users = [*connection.users, scanner]
+            people.admitted(identity)  # now, so that they can be added to a group before they first speak
         else:
             people.tie(identity, connection.owner)
+
+
+def _scanner_name(connection: Connection, for_guest: bool) -> str:
+    """A personal platform names nobody, so a guest goes by the name that their invitation was given."""
+    if not adapter_type(connection.platform).personal:
+        return ""
+    if not for_guest:
+        return connection.owner.username
+    unnamed = connection.name == word(f"platform_{connection.platform}", {}, connection.language)
+    return "" if unnamed else connection.name
 
 
 def start(connection: Connection, *, scan: bool = False) -> None:
     with writing():
         connection.refresh_from_db()
         if scan or not connection.credentials:
-            connection.scan = {"for_guest": bool(connection.scan and connection.scan["for_guest"])}
+            invited = connection.scan["for_guest"] if connection.scan else connection.account in connection.users
+            connection.scan = {"for_guest": invited}
         else:
             connection.scan = None
         _restart(connection)

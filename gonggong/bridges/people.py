@@ -38,6 +38,8 @@ def tie(identity: Identity, user: User | None) -> None:
     """What the former account could read in this person's direct chat, the next must not. In a transaction."""
     if identity.user and identity.user != user:
         for chat in identity.chats.all():
+            for link in chat.links.all():
+                broadcast.passing("link.updated", {"id": link.id}, group=link.group_id)
             chat.links.all().delete()
             chat.deliveries.exclude(group=None).delete()
     identity.user, identity.pairing_code, identity.pairing_until = user, "", None

@@ -62,7 +62,7 @@ def receive(sender: User, group_id: str, draft: Draft, via: Via = WEB) -> Messag
         request = mentions.request or word("prompt_no_words", {}, author.group.language)
 
         def post(kind: str) -> Message:
-            sent = {"text": draft.text, "client_id": draft.client_id, "digest": draft.digest}
+            sent = {"text": draft.text, "client_id": draft.client_id, "digest": draft.digest, "origin": via.origin}
             return post_message(author, kind, quote=quote, files=files, mentions=mentioned, **sent)
 
         seats = _addressed_seats(author.group, mentioned, quote)

@@ -66,6 +66,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
         fields = read_only_fields = [
             *["id", "group", "seq", "kind", "author", "text", "client_id", "created_at", "recalled", "hidden"],
             *[
+                "origin",
                 "runs",
                 "run",
                 "additions",

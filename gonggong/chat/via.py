@@ -16,6 +16,7 @@ class Via:
     check_decision: Callable[[Approval, User, str], None] = lambda approval, user, decision: None
     # The same, for a reply that does not say which request it means: this surface may not have shown that one.
     check_seen: Callable[[Asked], None] = lambda asked: None
+    origin: str = ""  # an IM platform
 
 
 WEB = Via()

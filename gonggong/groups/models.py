@@ -64,6 +64,7 @@ class Message(Record):
     text = models.TextField(blank=True)
     notice = models.JSONField(null=True)  # a Reason, which stands in for the text of a notice
     client_id = models.CharField(max_length=128, null=True)  # noqa: DJ001 - NULLs are exempt from `send_once`
+    origin = models.CharField(max_length=16, blank=True)  # the IM platform on which it was written, if any
     digest = models.CharField(max_length=64, blank=True)  # of what was sent, to tell a resend from a reused id
     quote = models.ForeignKey("self", models.PROTECT, null=True, related_name="quoted_by")
     mentions = models.JSONField(default=list)  # ids of people and bots

@@ -916,6 +916,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/link-codes/{code_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["link_codes_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/links/{link_id}": {
         parameters: {
             query?: never;
@@ -2065,11 +2081,16 @@ export interface components {
             readonly created_at: string;
         };
         LinkCode: {
+            id: string;
             code: string;
             /** Format: date-time */
             expires_at: string;
             /** @description Where the caller can send it. */
             connections: components["schemas"]["OpenConnection"][];
+        };
+        LinkCodeState: {
+            /** @enum {string} */
+            state: "waiting" | "expired" | "used";
         };
         Machine: {
             name: string;
@@ -2126,6 +2147,7 @@ export interface components {
             readonly created_at: string;
             readonly recalled: boolean;
             readonly hidden: boolean;
+            readonly origin: string;
             readonly runs: string[];
             readonly run: string | null;
             readonly additions: components["schemas"]["Addition"][];
@@ -2638,6 +2660,8 @@ export interface components {
             user?: string;
             thread?: string;
             readonly connection_name: string | null;
+            readonly chat_name: string;
+            readonly user_name: string;
             bot: string;
             readonly bot_name: string;
             readonly owner: string;
@@ -2725,6 +2749,7 @@ export interface components {
             /** @description An image, as a data: address. */
             qr: string;
             wants_pin: boolean;
+            for_guest: boolean;
         };
         Scope: {
             kind: string;
@@ -4499,6 +4524,27 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LinkCode"];
+                };
+            };
+        };
+    };
+    link_codes_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LinkCodeState"];
                 };
             };
         };

@@ -63,7 +63,13 @@ function IdList({ list, ids, known, onChange }: IdListProps) {
           </select>
           <ChevronDown className="pointer-events-none absolute top-2.5 right-2.5 text-muted" />
         </div>
-        <input name={list} aria-label={t("access.type")} placeholder={t("access.type")} autoComplete="off" className="control" />
+        <input
+          name={list}
+          aria-label={t("access.type")}
+          placeholder={t("access.type")}
+          autoComplete="off"
+          className="control"
+        />
       </div>
     </fieldset>
   );

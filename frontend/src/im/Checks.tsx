@@ -13,35 +13,64 @@ import { isUp, nameOf, QrCode, Reason } from "./parts";
 import { useKnownChats } from "./queries";
 
 const FOLLOW_MS = 1000;
-const TONES = { pending: "busy", held: "warn", sent: "good", failed: "bad", unknown: "warn", skipped: "quiet" } as const;
+const TONES = {
+  pending: "busy",
+  held: "warn",
+  sent: "good",
+  failed: "bad",
+  unknown: "warn",
+  skipped: "quiet",
+} as const;
 
-export function CheckDialog({ connection }: { connection: Connection }) {
-  const { t } = useTranslation();
-  const checkup = useQuery({
+function useCheckup({ id }: Connection) {
+  return useQuery({
     queryKey: ["checkup", useId()],
-    queryFn: () => api.post<Checkup>(`/connections/${connection.id}/check`),
+    queryFn: () => api.post<Checkup>(`/connections/${id}/check`),
     staleTime: "static",
     gcTime: 0,
   });
+}
+
+function Problems({ problems }: Checkup) {
+  return problems.map((problem) => (
+    <Note key={problem} tone="warn">
+      <Reason text={problem} />
+    </Note>
+  ));
+}
+
+/** The platform is asked for the bot's address, so it comes with the check. */
+export function InviteDialog({ connection }: { connection: Connection }) {
+  const { t } = useTranslation();
+  return (
+    <Dialog title={t("checks.addToChat")} description={t("checks.invite")}>
+      <Loaded query={useCheckup(connection)}>
+        {(found) =>
+          found.invite_qr ? (
+            <div className="self-center">
+              <QrCode image={found.invite_qr} label={t("checks.inviteCode")} />
+            </div>
+          ) : (
+            <Problems {...found} />
+          )
+        }
+      </Loaded>
+    </Dialog>
+  );
+}
+
+export function CheckDialog({ connection }: { connection: Connection }) {
+  const { t } = useTranslation();
+  const checkup = useCheckup(connection);
   return (
     <Dialog wide title={t("checks.checkTitle", { name: connection.name })}>
       <Loaded query={checkup}>
-        {({ ok, name, problems, invite_qr }) => (
+        {(found) => (
           <>
             <div role="status" className="flex flex-col gap-2">
-              {ok && <Note tone="good">{t("checks.fine", { name: name || connection.account })}</Note>}
-              {problems.map((problem) => (
-                <Note key={problem} tone="warn">
-                  <Reason text={problem} />
-                </Note>
-              ))}
+              {found.ok && <Note tone="good">{t("checks.fine", { name: found.name || connection.account })}</Note>}
+              <Problems {...found} />
             </div>
-            {invite_qr && (
-              <div className="flex flex-col items-center gap-2">
-                <QrCode image={invite_qr} label={t("checks.inviteCode")} />
-                <p className="text-muted text-sm">{t("checks.invite")}</p>
-              </div>
-            )}
             <ActionButton icon={RotateCw} className="self-end" act={() => checkup.refetch({ throwOnError: true })}>
               {t("checks.again")}
             </ActionButton>

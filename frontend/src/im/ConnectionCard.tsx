@@ -1,4 +1,4 @@
-import { Pause, Pencil, Play, ScanLine, Send, Shield, Stethoscope, Unlink } from "lucide-react";
+import { Pause, Pencil, Play, QrCode, ScanLine, Send, Shield, Stethoscope, Unlink } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
@@ -13,7 +13,7 @@ import { confirm, openDialog } from "@/ui/Dialog";
 import { Menu, MenuItem } from "@/ui/Menu";
 import { Note, Tag } from "@/ui/Note";
 import { AccessDialog } from "./Access";
-import { CheckDialog, TestDialog } from "./Checks";
+import { CheckDialog, InviteDialog, TestDialog } from "./Checks";
 import { EditConnection } from "./ConnectionDialogs";
 import { Reason, StateTag, TONES } from "./parts";
 import { traitsOf } from "./platforms";
@@ -110,6 +110,11 @@ function Workings({ connection }: { connection: Connection }) {
         <Button small icon={Send} onClick={() => openDialog(<TestDialog connection={connection} />)}>
           {t("checks.test")}
         </Button>
+        {!traitsOf(connection.platform).personal && (
+          <Button small icon={QrCode} onClick={() => openDialog(<InviteDialog connection={connection} />)}>
+            {t("checks.addToChat")}
+          </Button>
+        )}
       </div>
     </>
   );

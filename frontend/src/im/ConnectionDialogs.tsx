@@ -16,11 +16,11 @@ function CredentialFields({ platform, stored = {} }: { platform: Platform; store
   const { t } = useTranslation();
   const { credentials, webhook } = traitsOf(platform);
   const [mode, setMode] = useState(stored.mode ?? "websocket");
-  const field = ({ name, secret, optional }: Credential, kept: boolean) => (
+  const field = ({ name, label, secret, optional }: Credential, kept: boolean) => (
     <Input
       key={name}
       name={name}
-      label={t(`credentials.${name}`)}
+      label={label ?? t(`credentials.${name}`)}
       hint={secret && kept ? t("credentials.kept") : optional ? t("credentials.optional") : undefined}
       type={secret ? "password" : "text"}
       autoComplete={secret ? "new-password" : "off"}
@@ -81,7 +81,11 @@ export function NewConnection() {
         ) : (
           <p className="text-muted text-sm">{t(explained, { platform: names[platform] })}</p>
         )}
-        <Input name="name" label={t("connection.name")} placeholder={names[platform]} />
+        {for_guest ? (
+          <Input name="name" label={t("connection.guestName")} required />
+        ) : (
+          <Input name="name" label={t("connection.name")} placeholder={names[platform]} />
+        )}
       </DialogForm>
     </Dialog>
   );

@@ -48,10 +48,13 @@ function Marks({ message, links }: { message: Message; links: Link[] }) {
   const { t } = useTranslation();
   const troubles = new Map<string, Trouble>();
   const well = new Map<string, Mark["state"]>();
-  for (const { id, chat, state, reason_text } of useMarks(message)) {
+  const marks = useMarks(message);
+  for (const { id, chat, state, reason_text } of marks) {
     if (state === "skipped") continue;
     const link = links.find((each) => each.chat === chat);
-    const place = link ? t("im.chatOn", { chat: link.chat_name, platform: t(`im.${link.platform}`) }) : t("im.formerChat");
+    const place = link
+      ? t("im.chatOn", { chat: link.chat_name, platform: t(`im.${link.platform}`) })
+      : t("im.formerChat");
     const down = link && !isUp(link.state) && t("delivery.down", { state: t(`im.state.${link.state}`) });
     const reason = reason_text || down || "";
     if (state === "sent" || (state === "pending" && !reason)) {

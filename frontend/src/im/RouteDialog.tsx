@@ -71,7 +71,7 @@ function Effects() {
   const bot = bots.find(({ id }) => id === chosen);
   return (
     <fieldset className="flex min-w-0 flex-col gap-3">
-      <legend className="mb-2 font-semibold">{t("routes.then")}</legend>
+      <legend className="mb-2 font-semibold">{t("routes.effect")}</legend>
       <div className="grid gap-3 sm:grid-cols-2">
         <Select name="bot" label="Bot" required onChange={({ target }) => choose(target.value)}>
           <option value="">{t("routes.chooseBot")}</option>

@@ -4,6 +4,8 @@ export type Platform = keyof typeof PLATFORMS;
 
 export interface Credential {
   name: "app_id" | "app_secret" | "verification_token" | "encrypt_key";
+  /** What the platform's console calls it, where that is not the usual name. */
+  label?: string;
   secret?: boolean;
   optional?: boolean;
 }
@@ -17,10 +19,8 @@ interface Traits {
   webhook?: Credential[];
 }
 
-const APP: Credential[] = [{ name: "app_id" }, { name: "app_secret", secret: true }];
-
 const FEISHU: Traits = {
-  credentials: APP,
+  credentials: [{ name: "app_id" }, { name: "app_secret", secret: true }],
   webhook: [
     { name: "verification_token", secret: true },
     { name: "encrypt_key", secret: true, optional: true },
@@ -31,7 +31,13 @@ const PLATFORMS = {
   feishu: FEISHU,
   lark: FEISHU,
   wechat: { personal: true, credentials: [] },
-  qq: { credentials: APP, webhook: [] },
+  qq: {
+    credentials: [
+      { name: "app_id", label: "AppID" },
+      { name: "app_secret", label: "AppSecret", secret: true },
+    ],
+    webhook: [],
+  },
 } satisfies Record<string, Traits>;
 
 export const traitsOf = (platform: Connection["platform"] | Platform): Traits => PLATFORMS[platform];

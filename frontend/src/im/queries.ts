@@ -5,7 +5,7 @@ import { useMe } from "@/api/session";
 import type { Connection, Identity, Link, Pairing, RemoteChat, Route } from "@/api/types";
 import type { LiveEvent } from "@/live/events";
 
-const COUNTERS_MS = 10_000;
+const COUNTERS_MS = 2000;
 
 function listed<T>(path: string, ...key: string[]) {
   return { queryKey: ["im", ...key], queryFn: () => api.all<T>(path) };

@@ -2,6 +2,8 @@ import { Info, SquareSlash, Undo2 } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { useMe } from "@/api/session";
 import type { Message } from "@/api/types";
+import { Deliveries } from "@/im/Deliveries";
+import { Origin } from "@/im/Origin";
 import { clockTime, fullTime } from "@/lib/time";
 import { Extras } from "./Body";
 import { splitNotice } from "./rules";
@@ -28,9 +30,10 @@ export function QuietLine({ message }: { message: Message }) {
                   <span className="code">{text}</span>
                 </>
               ))}
-          <time title={fullTime(at)} className="ml-2 whitespace-nowrap text-xs">
+          <time title={fullTime(at)} className="mx-2 whitespace-nowrap text-xs">
             {clockTime(at)}
           </time>
+          <Origin platform={message.origin} />
         </p>
         {!!notice?.commands.length && (
           <dl className="mt-1.5 grid w-fit gap-x-5 rounded-lg border px-3 py-2 @xl:grid-cols-[auto_1fr] @xl:gap-y-1">
@@ -43,6 +46,7 @@ export function QuietLine({ message }: { message: Message }) {
           </dl>
         )}
         <Extras message={message} />
+        <Deliveries message={message} />
       </div>
     </>
   );

@@ -8,6 +8,7 @@ import type { Author, Message } from "@/api/types";
 import { Files } from "@/attachments/Files";
 import { resend, takeBack, type Unsent, withdraw } from "@/composer/outbox";
 import { Deliveries } from "@/im/Deliveries";
+import { Origin } from "@/im/Origin";
 import { clockTime, dayName, fullTime, sameDay } from "@/lib/time";
 import { Markdown } from "@/markdown/Markdown";
 import { Actions } from "@/messages/Actions";
@@ -22,8 +23,9 @@ const JOINS_WITHIN_MS = 5 * 60_000;
 const ROW = "relative flex gap-2.5 px-3 py-1 md:gap-3 md:px-5";
 
 /** Whether a text goes under the name on the one before it. */
-function follows(previous: Message | undefined, author: string | undefined, at: number): boolean {
+function follows(previous: Message | undefined, author: string | undefined, at: number, origin = ""): boolean {
   if (previous?.kind !== "text" || previous.author.id !== author || previous.recalled) return false;
+  if (previous.origin !== origin) return false;
   return at - Date.parse(previous.created_at) < JOINS_WITHIN_MS && sameDay(at, previous.created_at);
 }
 
@@ -31,11 +33,12 @@ interface FrameProps {
   group: string;
   author: Author;
   at: string | number;
+  origin?: string;
   joined: boolean;
   children: ReactNode;
 }
 
-function Frame({ group, author, at, joined, children }: FrameProps) {
+function Frame({ group, author, at, origin, joined, children }: FrameProps) {
   const emoji = useSeats(group).data?.find(({ bot }) => bot === author.id)?.avatar;
   return (
     <>
@@ -48,6 +51,7 @@ function Frame({ group, author, at, joined, children }: FrameProps) {
             <time title={fullTime(at)} className="shrink-0 text-muted text-xs">
               {clockTime(at)}
             </time>
+            <Origin platform={origin} />
           </div>
         )}
         {children}
@@ -82,10 +86,10 @@ interface MessageRowProps {
 export const MessageRow = memo(function MessageRow({ message, previous, firstUnread, marked }: MessageRowProps) {
   const { t } = useTranslation();
   const me = useMe();
-  const { group, author, kind, mentions, created_at: at } = message;
+  const { group, author, kind, mentions, origin, created_at: at } = message;
   const quiet = isQuiet(message);
   const forMe = author.id !== me.id && mentions.includes(me.id);
-  const joined = kind === "text" && !firstUnread && follows(previous, author.id, Date.parse(at));
+  const joined = kind === "text" && !firstUnread && follows(previous, author.id, Date.parse(at), origin);
   return (
     <div className="flow-root">
       {!(previous && sameDay(previous.created_at, at)) && <Divider>{dayName(at)}</Divider>}
@@ -102,7 +106,7 @@ export const MessageRow = memo(function MessageRow({ message, previous, firstUnr
         {quiet ? (
           <QuietLine message={message} />
         ) : (
-          <Frame group={group} author={author} at={at} joined={joined}>
+          <Frame group={group} author={author} at={at} origin={origin} joined={joined}>
             <Body message={message} />
             <Deliveries message={message} />
           </Frame>

@@ -88,7 +88,8 @@ def keep_quoted(incoming: Incoming, quoted: Said, files: list[Attachment]) -> Me
         return None
     author = people.visitor(link, people.know(incoming.chat.connection, quoted.sender.id, quoted.sender.name))
     with writing_group(link.group_id):
-        message = post_message(author, Message.Kind.TEXT, text=text[:MAX_MESSAGE], files=files)
+        origin = incoming.chat.connection.platform
+        message = post_message(author, Message.Kind.TEXT, text=text[:MAX_MESSAGE], files=files, origin=origin)
         _record(incoming.chat, quoted.model_copy(update={"id": incoming.said.quote}), message)
     return message
 
@@ -127,7 +128,8 @@ def _names_a_bot(incoming: Incoming, text: str) -> bool:
 def _overhear(incoming: Incoming, text: str, to_bots: bool) -> None:
     author, text = incoming.arrival.author, text[:MAX_MESSAGE]
     if text or incoming.files:
-        message = post_message(author, Message.Kind.TEXT, text=text, files=incoming.files, quote=incoming.quote)
+        said = {"text": text, "quote": incoming.quote, "origin": incoming.chat.connection.platform}
+        message = post_message(author, Message.Kind.TEXT, files=incoming.files, **said)
         _record(incoming.chat, incoming.said, message)
     if to_bots or text.startswith("/") or _names_a_bot(incoming, text):
         tell(incoming.chat, "im_not_a_member", once=True, name=people.display_name(incoming.identity))
@@ -150,7 +152,8 @@ def _receive(incoming: Incoming, text: str, to_bots: bool) -> None:
     )
     check = partial(check_decision, chat, incoming.identity, pointed_at=bool(incoming.quote))
     seen = partial(check_seen, chat, incoming.rows[-1].created_at)
-    message = intake.receive(author.user, link.group_id, draft, Via(to_bots, default, check, seen))
+    via = Via(to_bots, default, check, seen, chat.connection.platform)
+    message = intake.receive(author.user, link.group_id, draft, via)
     _record(chat, incoming.said, message)
     if route and (route.model or route.approval_mode):
         message.triggered.filter(bot=route.bot).update(model=route.model, mode_limit=route.approval_mode)

@@ -10,8 +10,11 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from gonggong.bridges.models import Chat, Delivery
+from gonggong.protocol.base import Reason
 from gonggong.system import broadcast
 from gonggong.system.db import new_id
+from gonggong.system.language import Language
+from gonggong.system.wording import word
 
 NOTICES_A_MINUTE = 30
 _ties = count()
@@ -60,5 +63,4 @@ def announce(delivery: Delivery, state: str = Delivery.State.PENDING, reason: Re
     if delivery.group_id and delivery.kind != Delivery.Kind.REACTIONS:
         texts = reason and {language: word(reason.code, reason.params, language) for language in Language.values}
         data = {"id": delivery.id, "message": delivery.message_id, "chat": delivery.chat_id, "state": state}
-        data |= {"reason_texts": texts}
-        broadcast.passing("delivery.updated", data, group=delivery.group_id)
+        broadcast.passing("delivery.updated", {**data, "reason_texts": texts}, group=delivery.group_id)

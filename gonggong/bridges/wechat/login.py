@@ -14,30 +14,37 @@ from gonggong.protocol.base import Reason
 
 CODES, CODE_SECONDS, SCAN_SECONDS = 3, 300, 480
 PAUSE = 1
+EXPIRED = Reason(code="wechat_code_expired")
 
 
 async def scan(http: httpx.AsyncClient, scanner: Scanner) -> api.Binding:
     clock = asyncio.get_running_loop().time
     deadline = clock() + SCAN_SECONDS
+    why_new = None
     for _ in range(CODES):
         try:
             async with asyncio.timeout_at(min(deadline, clock() + CODE_SECONDS)):
-                if binding := await _offer_code(http, scanner):
-                    return binding
+                outcome = await _offer_code(http, scanner, why_new)
+            if isinstance(outcome, api.Binding):
+                return outcome
+            why_new = outcome
         except TimeoutError:
+            why_new = EXPIRED
             if clock() >= deadline:
                 break
     raise SignedOut("wechat_not_scanned")
 
 
-async def _offer_code(http: httpx.AsyncClient, scanner: Scanner) -> api.Binding | None:
-    """None when it takes a new code."""
+async def _offer_code(http: httpx.AsyncClient, scanner: Scanner, why_new: Reason | None) -> api.Binding | Reason:
+    """A reason when it takes a new code."""
     base, pin = hosts.base_url("wechat", api.USUAL_URL), ""
     code = await api.request(http, base, "get_bot_qrcode", query={"bot_type": "3"}, body={"local_token_list": []})
     key, url = code.get("qrcode"), code.get("qrcode_img_content")
     if not (key and url):
         raise Failure("wechat_unreadable")
     await scanner.show(str(url))
+    if why_new:
+        await scanner.tell(why_new)
     previous = ""
     while True:
         answer = await _status(http, base, {"qrcode": str(key)} | ({"verify_code": pin} if pin else {}))
@@ -45,8 +52,7 @@ async def _offer_code(http: httpx.AsyncClient, scanner: Scanner) -> api.Binding 
             case "confirmed":
                 return _binding(answer)
             case "expired" | "verify_code_blocked":
-                await scanner.tell(Reason(code="wechat_code_expired" if status == "expired" else "wechat_pin_blocked"))
-                return None
+                return EXPIRED if status == "expired" else Reason(code="wechat_pin_blocked")
             case "binded_redirect":
                 raise Failure("wechat_already_bound")
             case "scaned_but_redirect" if host := answer.get("redirect_host"):
