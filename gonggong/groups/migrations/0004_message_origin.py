@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('groups', '0003_overrides_and_retention'),
+        ("groups", "0003_overrides_and_retention"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='message',
-            name='origin',
+            model_name="message",
+            name="origin",
             field=models.CharField(blank=True, max_length=16),
         ),
     ]
