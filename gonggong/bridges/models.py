@@ -77,7 +77,9 @@ class Chat(Record):
     name = models.TextField(blank=True)
     person = models.ForeignKey(Identity, models.CASCADE, null=True, related_name="chats")  # of a direct one
     heard_at = models.FloatField(default=0)  # Unix time of its last message
-    prompted_only = models.BooleanField(default=False)  # it has refused an unprompted send
+    prompted_only = models.BooleanField(default=False)  # it has refused an unprompted send since it last spoke
+    takes_unprompted = models.BooleanField(null=True)  # as far as we last knew
+    speakers = models.ManyToManyField(Identity, related_name="+")  # kept only where ids are local
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["connection", "remote_id"], name="chat_once")]

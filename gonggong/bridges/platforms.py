@@ -14,6 +14,7 @@ ADAPTERS = {
     "feishu": "gonggong.bridges.feishu.Feishu",
     "lark": "gonggong.bridges.feishu.Feishu",
     "wechat": "gonggong.bridges.wechat.WeChat",
+    "qq": "gonggong.bridges.qq.QQ",
 }
 
 

@@ -71,6 +71,11 @@ def wake_bridge(connection: str, *, changed: bool = False) -> None:
     _publish(type="bridge", connection=connection, changed=changed)
 
 
+def acknowledge_click(connection: str, receipt: str) -> None:
+    """For the same process, which has the platform's token. One that is late is of no use, so it is not stored."""
+    _publish(type="click", connection=connection, receipt=receipt)
+
+
 def passing(event: str, data: dict[str, Any], *, group: str | None = None, user: str | None = None) -> None:
     """An event that is not stored: for one person, else for a group, else for everyone."""
     _publish(type="passing", user=user, event={"type": event, "group": group, "data": data})

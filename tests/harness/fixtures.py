@@ -4,7 +4,9 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.harness import qq_bridge
 from tests.harness.feishu import Feishu
+from tests.harness.qq import QQ
 from tests.harness.server import Server
 from tests.harness.wechat import WeChat
 from tests.harness.wechat_bridge import QUICK
@@ -13,14 +15,14 @@ from tests.harness.wechat_bridge import QUICK
 @pytest.fixture(scope="session")
 def platforms():
     """The fake IM platforms, by name. A test keeps to apps and people of its own on them."""
-    fakes = {"feishu": Feishu("feishu"), "lark": Feishu("lark"), "wechat": WeChat()}
+    fakes = {"feishu": Feishu("feishu"), "lark": Feishu("lark"), "wechat": WeChat(), "qq": QQ()}
     with ExitStack() as running:
         yield {name: running.enter_context(fake) for name, fake in fakes.items()}
 
 
 @pytest.fixture(scope="session")
 def platforms_env(platforms):
-    return {name: value for fake in platforms.values() for name, value in fake.env.items()} | QUICK
+    return {name: value for fake in platforms.values() for name, value in fake.env.items()} | QUICK | qq_bridge.QUICK
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ import pytest
 
 from tests.harness.feishu import File
 from tests.harness.feishu_bridge import FeishuBridge
+from tests.harness.qq_bridge import QQBridge
 from tests.harness.waiting import eventually
 from tests.harness.wechat_bridge import WeChatBinding
 
@@ -214,4 +215,37 @@ class WeChat(Bridged):
         self.say(person, "/stop")
 
 
-SURFACES = {"web": Web, "feishu": Feishu, "lark": Lark, "wechat": WeChat}
+class QQ(Bridged):
+    """A group that shows the bot only its mentions, and takes proactive messages. QQ tells of no recall."""
+
+    def __init__(self, server, platforms, owner, group):
+        super().__init__(server, group)
+        self.bridge = QQBridge(server, platforms["qq"])
+        self.chat = self.bridge.linked_chat(owner, group)
+
+    def close(self):
+        self.bridge.unbind()
+        assert (self.bridge.bot.refusals, self.bridge.bot.violations) == ([], [])
+
+    def shown(self):
+        return [" ".join([each.text, *(file.name for file in each.files)]) for each in self.chat.messages]
+
+    def say(self, person, text, *, quote=None, files=None):
+        quoted = quote and self.theirs(quote, lambda: self.chat.messages)
+        attached = [self.chat.attachment(*file) for file in (files or {}).items()]
+        return self.ours(self.bridge.person(person, self.chat).say(text, at=True, quote=quoted, files=attached).id)
+
+    def append(self, person, run, text):
+        self.say(person, f"/append {text}")
+
+    def allow(self, person, run):
+        self.choose(person, run, "Allow once")
+
+    def choose(self, person, run, label):
+        self.bridge.person(person, self.chat).click(self.chat.wait_for(button=label), label)
+
+    def stop(self, person, run):
+        self.say(person, "/stop")
+
+
+SURFACES = {"web": Web, "feishu": Feishu, "lark": Lark, "wechat": WeChat, "qq": QQ}

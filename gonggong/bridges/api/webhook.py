@@ -5,6 +5,7 @@ from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
+from gonggong.bridges.contract.events import Clicked
 from gonggong.bridges.contract.failures import Failure
 from gonggong.bridges.inbox import storing
 from gonggong.bridges.models import Connection
@@ -32,6 +33,9 @@ def webhook(request: HttpRequest, connection_id: str) -> JsonResponse:
         return error_response(403, "forbidden")
     if answer.events and storing.store(connection, answer.events):
         broadcast.wake_bridge(connection.id)
+    for event in answer.events:
+        if isinstance(event, Clicked) and event.receipt:
+            broadcast.acknowledge_click(connection.id, event.receipt)
     return JsonResponse(answer.body, status=answer.status)
 
 

@@ -37,12 +37,14 @@ class Abilities:
     max_downloads: int = 8  # files of one message
     max_download_total: int = 32 * MEBIBYTE
     buttons: int = 0  # how many fit on a post
+    max_label: int = 40  # of a button, in characters
     fields: bool = False  # a button can submit text
     edits: bool = False  # of any post
     streaming: bool = False  # of a live post, through `edit`; the last one has `live` off
     quotes: bool = False
     recalls: bool = False
     reactions: bool = False
+    local_ids: bool = False  # a person's id holds only in the chat where it was seen
     typing_seconds: float = 0  # how often to repeat `show_typing`; 0: it has none
     pause: float = 0  # between calls for one chat
     repeats_dropped_for: float = 0  # seconds in which a repeated envelope makes no second message
@@ -153,6 +155,10 @@ class Adapter(ABC, Generic[C]):
     ) -> WebhookAnswer:
         """Does no I/O. Header names are in lower case, and `memory` is the Host's."""
         return WebhookAnswer({}, status=404)
+
+    async def acknowledge(self, receipt: str) -> None:
+        """Of a click that came by webhook, as soon as it is stored."""
+        raise Failure("im_not_supported")
 
     async def prepare(self, place: Place, post: Post) -> dict[str, Any]:
         """Work that nobody sees, such as an upload. Its JSON is stored, so that a retry sends the same thing."""

@@ -53,6 +53,7 @@ class Clicked(Happening):
     sender: Person
     action: str  # as on the Button
     words: str = ""  # what was typed into the button's field
+    receipt: str = ""  # for `acknowledge`, where the platform waits for a call
     reply_token: str = Field("", repr=False)
 
 
@@ -78,4 +79,13 @@ class Opened(Happening):
     reply_token: str = Field("", repr=False)
 
 
-Event = Annotated[Said | Clicked | Recalled | Reacted | Opened, Field(discriminator="type")]
+class Switched(Happening):
+    """The chat has allowed or forbidden unprompted messages."""
+
+    type: Literal["switched"] = "switched"
+    place: Place
+    unprompted: bool
+    reply_token: str = Field("", repr=False)
+
+
+Event = Annotated[Said | Clicked | Recalled | Reacted | Opened | Switched, Field(discriminator="type")]

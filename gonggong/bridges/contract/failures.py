@@ -1,5 +1,7 @@
 """How an adapter fails. The class says what the core does next, and the reason is for people."""
 
+from collections.abc import Collection
+
 from gonggong.protocol.base import Problem
 
 
@@ -35,3 +37,8 @@ class WindowClosed(Failure):
 
 class SignedOut(Failure):
     """The credentials no longer work. The connection stops in the state `expired`, and its outbox waits."""
+
+
+def caused_by(failure: Failure, codes: Collection[int]) -> bool:
+    """For an adapter that gives the platform's code as the parameter `error`."""
+    return failure.reason.params.get("error") in {str(code) for code in codes}

@@ -56,6 +56,7 @@ class Envelope:
     reply_aliases: tuple[str, ...] = ()
     in_thread: bool = False  # that message is in a thread, and so is this
     ticket: Ticket | None = None  # None: unprompted
+    repeat: bool = False  # an earlier try may have arrived
     prepared: dict[str, Any] = field(default_factory=dict)  # what `prepare` returned before the first try
 
 

@@ -8,12 +8,13 @@ import httpx
 
 from gonggong.bridges.contract.adapter import Abilities, Adapter, Checkup, Host, Scanned, Scanner, WebhookAnswer
 from gonggong.bridges.contract.events import Media, Place, Said
-from gonggong.bridges.contract.failures import Failure
+from gonggong.bridges.contract.failures import Failure, caused_by
 from gonggong.bridges.contract.posts import Envelope, Post, Sent
+from gonggong.bridges.contract.wire import path_to
 from gonggong.bridges.feishu import listening, registration, sending, webhook
 from gonggong.bridges.feishu.account import App, address
-from gonggong.bridges.feishu.client import Client, Json, message_path, path_to
-from gonggong.bridges.feishu.errors import BOT_DISABLED, TARGET_GONE, caused_by
+from gonggong.bridges.feishu.client import Client, Json, message_path
+from gonggong.bridges.feishu.errors import BOT_DISABLED, TARGET_GONE
 from gonggong.bridges.feishu.events import EMOJI_NAMES, said_in
 from gonggong.bridges.feishu.markup import measure
 from gonggong.bridges.feishu.permissions import lacking, missing_scopes

@@ -6,24 +6,19 @@ import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing, contextmanager
 from typing import Any
-from urllib.parse import quote
 
 import httpx
 
-from gonggong.bridges.contract.failures import Failure, TryLater
+from gonggong.bridges.contract.failures import Failure, TryLater, caused_by
+from gonggong.bridges.contract.wire import json_in, path_to
 from gonggong.bridges.feishu.account import App, address
-from gonggong.bridges.feishu.errors import BAD_TOKEN, caused_by, failure_for, json_in
+from gonggong.bridges.feishu.errors import BAD_TOKEN, failure_for
 
 log = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 TIMEOUT = httpx.Timeout(30, connect=10)
 RENEW_EARLY = 600
-
-
-def path_to(*parts: str) -> str:
-    """Ids come from events, so none may lead to another endpoint."""
-    return "/" + "/".join(quote(part, safe="").replace(".", "%2E") for part in parts)
 
 
 def message_path(message_id: str, *more: str) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from typing import Any
 
 import httpx
 
@@ -53,16 +52,3 @@ def failure_for(code: int, message: str, response: httpx.Response, console: str)
         reset = response.headers.get("x-ogw-ratelimit-reset", "")
         failure.after(min(int(reset), 3600) if reset.isdecimal() else 1)
     return failure
-
-
-def caused_by(failure: Failure, codes: Collection[int]) -> bool:
-    return failure.reason.params.get("error") in {str(code) for code in codes}
-
-
-def json_in(response: httpx.Response) -> dict[str, Any]:
-    """Empty for a gateway's own error page."""
-    try:
-        body = response.json()
-    except ValueError:
-        return {}
-    return body if isinstance(body, dict) else {}

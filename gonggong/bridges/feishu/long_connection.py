@@ -6,34 +6,22 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from functools import cache
-from ssl import SSLContext
 
 import httpx
-from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import InvalidStatus, WebSocketException
 
 from gonggong.bridges.contract.failures import Failure, TryLater
 from gonggong.bridges.contract.hosts import trusted
+from gonggong.bridges.contract.sockets import open_socket
 from gonggong.bridges.feishu.account import DOMAINS
 from gonggong.bridges.feishu.client import Client, Json
 from gonggong.bridges.feishu.frames import Frame, Joiner
 
 log = logging.getLogger(__name__)
-# The library's debugging lines hold the address, with its ticket.
-wire_log = logging.getLogger(f"{__name__}.wire")
-wire_log.setLevel(logging.WARNING)
 
 TOO_MANY_CONNECTIONS = "1000040350"
-MAX_FRAME = 4 * 1024 * 1024
 PONG_SECONDS = 15
-
-tls: Callable[[], SSLContext] = cache(httpx.create_ssl_context)  # each holds a megabyte of certificates
-
-
-class ConnectWithoutRedirects(connect):
-    def process_redirect(self, exc: Exception) -> Exception:
-        return exc
 
 
 def refusal(error: InvalidStatus) -> Failure:
@@ -102,14 +90,7 @@ async def connected(client: Client) -> AsyncIterator[LongConnection]:
     url = trusted(client.platform, endpoint["URL"], DOMAINS.values())
     service = int(httpx.URL(url).params.get("service_id", 0))
     try:
-        async with ConnectWithoutRedirects(
-            url,
-            ssl=tls() if url.startswith("wss:") else None,
-            compression=None,
-            max_size=MAX_FRAME,
-            close_timeout=1,
-            logger=wire_log,
-        ) as socket:
+        async with open_socket(url) as socket:
             yield LongConnection(socket, service, endpoint.get("ClientConfig") or {})
     except InvalidStatus as error:
         raise refusal(error) from None

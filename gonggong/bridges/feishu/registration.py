@@ -11,10 +11,10 @@ import httpx
 from gonggong.bridges.contract.adapter import Scanned, Scanner
 from gonggong.bridges.contract.failures import Failure, SignedOut, TryLater
 from gonggong.bridges.contract.hosts import moved_to, trusted
+from gonggong.bridges.contract.wire import json_in
 from gonggong.bridges.feishu import events
 from gonggong.bridges.feishu.account import DOMAINS, App, address
 from gonggong.bridges.feishu.client import TIMEOUT, Json, reaching
-from gonggong.bridges.feishu.errors import json_in
 from gonggong.bridges.feishu.markup import compact
 from gonggong.bridges.feishu.permissions import SCOPES
 

@@ -2,11 +2,11 @@
 
 import asyncio
 
-from gonggong.bridges.contract.failures import Failure, OutcomeUnknown
+from gonggong.bridges.contract.failures import Failure, OutcomeUnknown, caused_by
 from gonggong.bridges.contract.posts import Envelope, Post, Sent, Upload
 from gonggong.bridges.feishu.cards import bare, card_for
 from gonggong.bridges.feishu.client import Client, Json, message_path
-from gonggong.bridges.feishu.errors import NO_IMAGE, SCOPE_MISSING, TARGET_GONE, caused_by
+from gonggong.bridges.feishu.errors import NO_IMAGE, SCOPE_MISSING, TARGET_GONE
 from gonggong.bridges.feishu.markup import compact
 from gonggong.bridges.feishu.streaming import LiveCard
 

@@ -5,11 +5,12 @@ import time
 from dataclasses import asdict, dataclass, replace
 from typing import Self
 
-from gonggong.bridges.contract.failures import Failure
+from gonggong.bridges.contract.failures import Failure, caused_by
 from gonggong.bridges.contract.posts import Post
+from gonggong.bridges.contract.wire import path_to
 from gonggong.bridges.feishu.cards import STREAMED, card_for
-from gonggong.bridges.feishu.client import Client, Json, path_to
-from gonggong.bridges.feishu.errors import ALREADY_DONE, STALE_SEQUENCE, STREAM_CLOSED, caused_by
+from gonggong.bridges.feishu.client import Client, Json
+from gonggong.bridges.feishu.errors import ALREADY_DONE, STALE_SEQUENCE, STREAM_CLOSED
 from gonggong.bridges.feishu.markup import compact, inert
 
 STREAM_SECONDS = 9 * 60  # the platform stops at ten minutes, and may then drop updates without a word

@@ -12,6 +12,7 @@ from gonggong.bridges.inbox.deciding import check_decision, check_seen
 from gonggong.bridges.models import Chat, Identity, Inbound, RemoteMessage
 from gonggong.bridges.outbox import follower
 from gonggong.bridges.outbox.queue import tell
+from gonggong.bridges.platforms import abilities_in
 from gonggong.chat import intake
 from gonggong.chat.via import Via
 from gonggong.groups.log import writing_group
@@ -49,6 +50,9 @@ def greet(rows: list[Inbound], chat: Chat, said: Said) -> Incoming | None:
         chat.person, chat.name = identity, identity.name
         with writing(shared=True):
             chat.save(update_fields=["person", "name"])
+    if abilities_in(chat).local_ids and not chat.speakers.contains(identity):
+        with writing(shared=True):
+            chat.speakers.add(identity)
     command, echo = commands.recognise(plain_words(said)), copy_of(chat, said.id)
     if not (command or echo) and (arrival := admit(chat, identity, said)):
         return Incoming(rows, said, chat, identity, arrival, quote=arrival.quote)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from gonggong.bridges import connections
-from gonggong.bridges.contract.events import Clicked, Event, Opened, Place, Recalled, Said
+from gonggong.bridges.contract.events import Clicked, Event, Opened, Place, Recalled, Said, Switched
 from gonggong.bridges.models import Chat, Connection, Inbound
 from gonggong.bridges.outbox import budget
 from gonggong.bridges.platforms import abilities_in, place_of
@@ -42,7 +42,7 @@ def store(connection: Connection, events: Sequence[Event], memory: Mapping[str, 
 
 
 def _lane(event: Event) -> str:
-    if isinstance(event, Said | Opened):
+    if isinstance(event, Said | Opened | Switched):
         return event.place.id
     return event.chat if isinstance(event, Clicked | Recalled) else ""
 
@@ -51,16 +51,18 @@ def _store_one(connection: Connection, event: Event) -> bool:
     sender = getattr(event, "sender", None)
     if sender and sender.is_bot:  # answering one could start a loop
         return False
-    fields = {"lane": _lane(event), "body": seal(event.model_dump())}
+    fields = {"lane": _lane(event), "body": None if isinstance(event, Switched) else seal(event.model_dump())}
     if not Inbound.objects.get_or_create(connection=connection, key=event.key[:MAX_KEY], defaults=fields)[1]:
         return False
     connections.count(connection.id, "received", last_event_at=timezone.now())
-    if isinstance(event, Said | Opened):
+    if isinstance(event, Said | Opened | Switched):
         connection.chats.get_or_create(remote_id=event.place.id, defaults={"kind": event.place.kind})
     chats, now = connection.chats.filter(remote_id=_lane(event)), time.time()
     at = min(event.at or now, now) if isinstance(event, Said) else now
     if isinstance(event, Said):
         chats.filter(heard_at__lt=at).update(heard_at=at)
+    if isinstance(event, Switched):
+        chats.update(takes_unprompted=event.unprompted, prompted_only=not event.unprompted)
     if (
         (token := getattr(event, "reply_token", ""))
         and (chat := chats.first())

@@ -17,8 +17,9 @@ RESERVED = 3  # for an approval, a question and an answer that are still to come
 @dataclass(frozen=True)
 class Budget:
     tokens: list[ReplyToken]  # those that still pay for a send; the first to expire first
-    unprompted: bool
+    unprompted: bool  # worth a try
     newest: int | None  # the id of the last token granted
+    takes_unprompted: bool | None = False  # None until the chat has taken or refused one
 
     @property
     def left(self) -> int:
@@ -38,7 +39,8 @@ def newest(chat: Chat, *, lock: bool = False) -> int | None:
 def budget_of(chat: Chat, window: ReplyWindow) -> Budget:
     last = newest(chat)
     tokens = chat.tokens.filter(left__gt=0, expires_at__gt=timezone.now()).order_by("expires_at", "id")
-    return Budget(list(tokens), window.unprompted and not chat.prompted_only, last)
+    unprompted = window.unprompted and not chat.prompted_only
+    return Budget(list(tokens), unprompted, last, unprompted and chat.takes_unprompted)
 
 
 def grant(chat: Chat, window: ReplyWindow, token: str, at: datetime) -> None:
@@ -64,4 +66,10 @@ def close(chat: Chat, token_id: int | None) -> None:
     if token_id:
         ReplyToken.objects.filter(id=token_id).update(left=0)
     else:
-        Chat.objects.filter(id=chat.id).update(prompted_only=True)
+        Chat.objects.filter(id=chat.id).update(prompted_only=True, takes_unprompted=False)
+
+
+def note_unprompted(chat: Chat) -> None:
+    """One has arrived."""
+    if not chat.takes_unprompted:
+        Chat.objects.filter(id=chat.id).update(takes_unprompted=True)

@@ -32,7 +32,8 @@ def progress_posts(screen: Screen, run: Run) -> Posts:
         return {"0": replace(card, footer=clip(footer), buttons=() if run.stopping else screen.buttons(buttons))}
     if able.streaming and run.reply:
         return {"0": card}
-    if run.state == RunState.WAITING_MACHINE or (run.state == RunState.RUNNING and not able.typing_seconds):
+    shows_work = able.typing_seconds or able.streaming
+    if run.state == RunState.WAITING_MACHINE or (run.state == RunState.RUNNING and not shows_work):
         return {PROGRESS: Post(name, status, "busy")}
     return {}
 
@@ -82,7 +83,9 @@ def approval_post(screen: Screen, approval: Approval) -> Post:
         return replace(card, status=status, tone=TONES.get(approval.state, "plain"))
 
     def button(decision: str, **more: Any) -> Button:
-        return Button(screen.say(f"im_decide_{decision}"), f"decide:{approval.id}:{decision}", **more)
+        label = screen.say(f"im_decide_{decision}")
+        label = label if len(label) <= screen.abilities.max_label else screen.say(f"im_decide_{decision}_short")
+        return Button(label, f"decide:{approval.id}:{decision}", **more)
 
     if not whole:
         allowing, how = [], screen.say("im_approval_too_long", number=number)
@@ -128,7 +131,7 @@ def question_post(screen: Screen, asked: Question) -> Post:
     question, action = asked.questions[turn], f"answer:{asked.id}:{turn}"
     if screen.abilities.edits or len(asked.questions) == 1:
         options = _options(screen, question) if question["kind"] != "multiple" else []
-        buttons = [Button(clip(label, 40), f"{action}:{number}") for number, label in enumerate(options, 1)]
+        buttons = [Button(label, f"{action}:{number}") for number, label in enumerate(options, 1)]
         hint = screen.say("im_answer_several" if question["kind"] == "multiple" else "im_answer_hint")
         buttons.append(Button(screen.say("im_answer"), f"{action}:", asks=hint))
     how = screen.say("im_question_how" if len(asked.questions) == 1 else "im_questions_how", number=asked.number)

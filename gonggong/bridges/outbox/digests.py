@@ -35,7 +35,7 @@ def companions(head: Waiting, queue: QuerySet[Delivery], budget: Budget) -> list
     others = queue.filter(group=first.group).exclude(id=first.id).exclude(kind=Delivery.Kind.REACTIONS)
     rest = list(_read(others))
     sends = sum(len(each.content.posts) for each in [head, *rest])
-    if sends <= budget.left - RESERVED or (budget.unprompted and first.reason is None):
+    if sends <= budget.left - RESERVED or (budget.takes_unprompted is not False and first.reason is None):
         chosen = list(takewhile(lambda each: each.can_merge and not (first.essential or each.delivery.essential), rest))
     else:
         chosen = [each for each in rest if each.can_merge]

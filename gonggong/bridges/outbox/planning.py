@@ -1,5 +1,6 @@
 """Chooses a chat's next call. Only the chat's own sender comes here, one call at a time."""
 
+import math
 import time
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -17,6 +18,8 @@ from gonggong.bridges.platforms import abilities_in, place_of
 from gonggong.bridges.vault import unseal
 from gonggong.groups.models import Message
 from gonggong.system.db import writing
+
+SHORT_WINDOW = 900  # seconds, which a run may well outlast
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ def _pay(job: Job, content: Content, budget: Budget) -> Job | None:
     token = budget.token_for(
         essential=essential, essentials_waiting=queue.filter(essential=True).exclude(id=delivery.id).count()
     )
-    if not (token or budget.unprompted):
+    if not (token or (budget.unprompted and not content.progress)):
         if content.progress:
             records.finish(delivery, live=content.working)
         else:
@@ -100,17 +103,20 @@ def _pay(job: Job, content: Content, budget: Budget) -> Job | None:
             records.merge(delivery, others)
         return None
     ticket = Ticket(unseal(token.token), token.numbered + 1) if token else None
-    last_word = "" if budget.unprompted else _last_word(job, content, budget.left)
+    last_word = _last_word(job, content, budget) if token and not budget.takes_unprompted else ""
     return replace(job, envelope=replace(job.envelope, ticket=ticket), token=token, last_word=last_word)
 
 
-def _last_word(job: Job, content: Content, left: int) -> str:
+def _last_word(job: Job, content: Content, budget: Budget) -> str:
     """A file can carry no words, so the text before it speaks for it."""
     later = list(content.posts.values())[list(content.posts).index(job.step.slot) + 1 :]
-    then_left = left - 1 - len(list(takewhile(lambda post: post.upload, later)))
+    then_left = budget.left - 1 - len(list(takewhile(lambda post: post.upload, later)))
     if then_left <= 0:
         return screen_for(job.delivery).say("im_last_word")
-    return screen_for(job.delivery).say("im_last_chatter") if then_left <= RESERVED < left else ""
+    if content.progress and (seconds := (budget.tokens[-1].expires_at - timezone.now()).total_seconds()) < SHORT_WINDOW:
+        return screen_for(job.delivery).say("im_window_closes", minutes=math.ceil(seconds / 60))
+    rationed = budget.takes_unprompted is False and then_left <= RESERVED < budget.left
+    return screen_for(job.delivery).say("im_last_chatter") if rationed else ""
 
 
 def _reaction(delivery: Delivery, parts: dict[str, Part]) -> Job | None:
@@ -132,6 +138,7 @@ def _envelope(delivery: Delivery, step: Step, content: Content) -> Envelope:
         place_of(delivery.chat),
         f"{delivery.id}-{step.slot[-12:].replace('~', 'r')}-{part.round}",
         ticket=Ticket(*unseal(part.ticket)) if part.ticket else None,
+        repeat=part.state == "trying",
         prepared=unseal(part.prepared) if part.prepared else {},
     )
     copies = _copies(delivery.chat, content.answers) if abilities_in(delivery.chat).quotes else []

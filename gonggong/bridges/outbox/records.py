@@ -22,6 +22,7 @@ from gonggong.bridges.models import Delivery, RemoteMessage, ReplyToken
 from gonggong.bridges.outbox import budget
 from gonggong.bridges.outbox.parts import FILE, PROGRESS, RETIRED, Part, Step, fingerprint, read_parts
 from gonggong.bridges.outbox.queue import announce, tell, touch
+from gonggong.bridges.platforms import abilities_in
 from gonggong.bridges.vault import seal
 from gonggong.protocol.base import Reason
 from gonggong.system import broadcast
@@ -124,6 +125,9 @@ def succeed(delivery: Delivery, step: Step, envelope: Envelope, sent: Sent) -> N
     _keep(delivery, {step.slot: part}, attempts=0, retry_at=None)
     if step.verb == "send":
         connections.count(delivery.chat.connection_id, "sent")
+        if not envelope.ticket and abilities_in(delivery.chat).window:
+            budget.note_unprompted(delivery.chat)
+    if step.verb == "send" or sent.aliases:
         # A quote of a digest means its last answer.
         last = delivery.merged.filter(kind=Delivery.Kind.RUN).order_by("id").last() or delivery
         where = {"chat": delivery.chat, "message_id": last.message_id, "in_thread": envelope.in_thread}

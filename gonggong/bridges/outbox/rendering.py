@@ -47,11 +47,18 @@ class Screen:
     def mentions(self, user_ids: list[str]) -> tuple[Person, ...]:
         if not user_ids or self.chat.kind == Chat.Kind.DIRECT:
             return ()
-        known = self.chat.connection.identities.filter(user__in=user_ids).order_by("id")[:MAX_MENTIONS]
+        reachable = self.chat.speakers if self.abilities.local_ids else self.chat.connection.identities
+        known = reachable.filter(user__in=user_ids).order_by("id")[:MAX_MENTIONS]
         return tuple(Person(id=identity.remote_id, name=identity.name) for identity in known)
 
     def buttons(self, buttons: list[Button]) -> tuple[Button, ...]:
+        """Labels that must be cut are numbered, as they may then read alike."""
         usable = [button for button in buttons if self.abilities.fields or not button.asks]
+        if any(len(button.label) > (most := self.abilities.max_label) for button in usable):
+            usable = [
+                each if each.asks else replace(each, label=clip(f"{number} {each.label}", most))
+                for number, each in enumerate(usable, 1)
+            ]
         return tuple(usable) if len(usable) <= self.abilities.buttons else ()
 
     def fits(self, text: str) -> bool:
@@ -97,8 +104,8 @@ def message_post(screen: Screen, message: Message) -> Post:
         screen.say("im_file" if 0 < file.size <= screen.abilities.max_upload else "im_file_on_web", name=file.name)
         for file in files
     ]
-    buttons = [Button(clip(text, 40), f"say:{message.id}:{index}") for index, text in enumerate(message.buttons)]
-    if buttons and not screen.buttons(buttons):
+    buttons = [Button(text, f"say:{message.id}:{index}") for index, text in enumerate(message.buttons)]
+    if screen.buttons(buttons) != tuple(buttons):
         notes.append(screen.say("im_suggestions", options=" / ".join(message.buttons)))
     return Post(
         author=message.author.name,

@@ -56,6 +56,9 @@ class Keeper:
             elif notice["type"] == "bridge" and not notice["changed"]:
                 if own := self._sessions.get(notice["connection"]):
                     own.wake()
+            elif notice["type"] == "click":
+                if own := self._sessions.get(notice["connection"]):
+                    own.acknowledge(notice["receipt"])
             elif notice["type"] in ("bridge", "missed"):
                 self._woken.set()
 

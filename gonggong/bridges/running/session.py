@@ -3,6 +3,8 @@
 import asyncio
 import random
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import httpx
@@ -24,6 +26,7 @@ from gonggong.bridges.vault import unseal
 from gonggong.protocol.base import Reason
 
 MAX_PAUSE, SETTLED_SECONDS = 60, 30
+RECEIPT_SECONDS = 5
 State = Connection.State
 
 
@@ -39,6 +42,7 @@ class Session:
         self._finder = Lanes(self._find_work)
         self._inbound: Lanes | None = None
         self._outbound: Lanes | None = None
+        self._receipts: Lanes | None = None
         self._task = asyncio.create_task(self._live())
 
     @property
@@ -47,6 +51,9 @@ class Session:
 
     def wake(self) -> None:
         self._finder.wake("")
+
+    def acknowledge(self, receipt: str) -> None:
+        _wake(self._receipts, {receipt})
 
     async def close(self) -> None:
         self._task.cancel()
@@ -69,6 +76,7 @@ class Session:
         self.memory = unseal(connection.memory) if connection.memory else {}
         self._inbound = Lanes(Receiver(connection.id, adapter).drain)
         self._outbound = Lanes(Sender(adapter, self.lease, self._halt).drain)
+        self._receipts = Lanes(partial(_acknowledge, adapter))
         await self._show(State.CONNECTING)
         listening = asyncio.create_task(self._listen(adapter))
         self.wake()
@@ -76,7 +84,8 @@ class Session:
             raise await self._halted
         finally:
             listening.cancel()
-            await asyncio.gather(listening, self._inbound.close(), self._outbound.close(), return_exceptions=True)
+            closing = (lanes.close() for lanes in (self._inbound, self._outbound, self._receipts))
+            await asyncio.gather(listening, *closing, return_exceptions=True)
 
     def _halt(self, failure: Failure) -> None:
         if not self._halted.done():
@@ -136,6 +145,11 @@ class Session:
         queued = Delivery.objects.filter(due__isnull=False, **own).exclude(state=Delivery.State.HELD)
         live = Delivery.objects.filter(live=True, **own)
         return set(lanes), {chat for rows in (queued, live) for chat in rows.values_list("chat_id", flat=True)}
+
+
+async def _acknowledge(adapter: Adapter[Any], receipt: str, _: asyncio.Event) -> None:
+    with suppress(Failure):  # the click counts all the same
+        await guarded(adapter.acknowledge(receipt), RECEIPT_SECONDS)
 
 
 def _wake(lanes: Lanes | None, keys: set[str]) -> None:

@@ -1,28 +1,12 @@
 """Inbound messages as WeChat sends them. Every field is optional."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field
 
-from gonggong.protocol.base import Model
+from gonggong.bridges.contract.wire import Text, Wire
 
-
-def _as_text(value: Any) -> Any:
-    """Ids come as bare 64-bit numbers or as strings, and a phone may cut an emoji in half."""
-    if isinstance(value, int):
-        return str(value or "")
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
-
-
-Text = Annotated[str, BeforeValidator(_as_text)]
 Id = Annotated[Text, Field(max_length=128)]
-
-
-class Wire(Model):
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, given: Any) -> Any:
-        return {name: value for name, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
 class Source(Wire):

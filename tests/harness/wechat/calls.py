@@ -1,6 +1,5 @@
-"""Calls as they are logged, how they are refused, and the faults that a test lays in their way."""
+"""Calls as they are logged, and how they are refused."""
 
-import asyncio
 import time
 from dataclasses import dataclass, field
 
@@ -37,31 +36,3 @@ class Call:
     def is_open(self):
         transport = self.request.transport
         return self.code is None and transport is not None and not transport.is_closing()
-
-
-@dataclass
-class Fault:
-    wechat: object
-    action: str
-    kinds: set | None
-    times: float
-    refusal: Refused | None = None
-    hits: int = 0
-    released: asyncio.Event = field(default_factory=asyncio.Event)
-
-    def catches(self, call):
-        return self.hits < self.times and (self.kinds is None or call.kind in self.kinds)
-
-    def wait_hit(self, times=1):
-        self.wechat.wait(lambda: self.hits >= times, about=self)
-
-    def clear(self):
-        """It catches no more calls, and those that hang go on."""
-        self.times = 0
-        self.wechat.loop.call_soon_threadsafe(self.released.set)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.clear()

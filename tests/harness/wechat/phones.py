@@ -7,8 +7,9 @@ import math
 import secrets
 import time
 
+from tests.harness.faults import Fault
 from tests.harness.wechat import cdn
-from tests.harness.wechat.calls import OVERTAKEN, Fault, Refused
+from tests.harness.wechat.calls import OVERTAKEN, Refused
 from tests.harness.wechat.messages import FILE, IMAGE, TEXT, VIDEO, VOICE, Message, reference
 from tests.harness.wechat.server import KINDS
 
