@@ -1837,7 +1837,7 @@ export interface components {
         Connection: {
             readonly id: string;
             /** @enum {string} */
-            readonly platform: "feishu" | "lark" | "wechat";
+            readonly platform: "feishu" | "lark" | "wechat" | "qq";
             readonly name: string;
             readonly owner: string;
             /** @default  */
@@ -1921,7 +1921,7 @@ export interface components {
             readonly chat: string;
             readonly chat_name: string;
             /** @enum {string} */
-            readonly platform: "feishu" | "lark" | "wechat";
+            readonly platform: "feishu" | "lark" | "wechat" | "qq";
             /** @enum {string} */
             readonly state: "pending" | "held" | "sent" | "failed" | "unknown" | "skipped";
             readonly reason: string | null;
@@ -2022,7 +2022,7 @@ export interface components {
             readonly connection: string;
             readonly connection_name: string;
             /** @enum {string} */
-            readonly platform: "feishu" | "lark" | "wechat";
+            readonly platform: "feishu" | "lark" | "wechat" | "qq";
             readonly remote_id: string;
             readonly name: string;
             readonly user: string | null;
@@ -2064,7 +2064,7 @@ export interface components {
             readonly id: string;
             readonly group: string;
             /** @enum {string} */
-            readonly platform: "feishu" | "lark" | "wechat";
+            readonly platform: "feishu" | "lark" | "wechat" | "qq";
             readonly connection_name: string;
             /** @enum {string} */
             readonly state: "connecting" | "awaiting_scan" | "online" | "degraded" | "expired" | "error" | "stopped";
@@ -2175,7 +2175,7 @@ export interface components {
             admins?: string[];
             approvers?: string[];
             /** @enum {string} */
-            platform: "feishu" | "lark" | "wechat";
+            platform: "feishu" | "lark" | "wechat" | "qq";
             /** @description Whoever scans becomes a guest. */
             for_guest?: boolean;
             app_id?: string;
@@ -2256,7 +2256,7 @@ export interface components {
         OpenConnection: {
             name: string;
             /** @enum {string} */
-            platform: "feishu" | "lark" | "wechat";
+            platform: "feishu" | "lark" | "wechat" | "qq";
         };
         Option: {
             label: string;
@@ -2406,7 +2406,7 @@ export interface components {
             readonly connection: string;
             readonly connection_name: string;
             /** @enum {string} */
-            readonly platform: "feishu" | "lark" | "wechat";
+            readonly platform: "feishu" | "lark" | "wechat" | "qq";
             readonly remote_id: string;
             readonly name: string;
             readonly user: string | null;
