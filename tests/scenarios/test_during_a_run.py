@@ -149,3 +149,16 @@ def test_a_recalled_append_that_was_never_read_is_not_queued_again(room, member,
     run = room.busy(member, f"@dev [[wait {gate}]]")
     room.recall(member, room.say(member, f"[[wait {gate}]]", append_to=run))
     assert [found["reason"] for found in room.settled()] == [None, "stalled"]
+
+
+def test_append_by_command_finds_the_run_that_is_meant(room, owner, member, group, gate):
+    owner.add_bot(group, "qa")
+    room.refused(lambda: room.say(member, "/append too early"), "No such run")
+    first, second = (room.busy(member, f"@{name} [[wait {gate}]]") for name in ("dev", "qa"))
+    room.refused(lambda: room.say(member, "/append to which?"), "Say which bot")
+    room.refused(lambda: room.say(member, "/append @qa"), "Say what to add")
+
+    room.say(member, "/append @qa [[prompt]] then tell @dev")
+    assert json.loads(room.finish(second)["reply"])[-1] == "[[prompt]] then tell @dev"
+    room.say(member, "/append [[say for the only one]] like @qa did")
+    assert (room.finish(first)["reply"], len(room.runs())) == ("for the only one", 2)
