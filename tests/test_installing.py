@@ -54,7 +54,7 @@ def test_installed_elsewhere_it_runs_the_main_job_with_its_page(uv, source, tmp_
     run(uv, "venv", "--python", sys.executable, tmp_path / "venv")
     run(uv, "pip", "install", "--python", tmp_path / "venv", "-c", tmp_path / "locked.txt", package, cwd=tmp_path)
 
-    with Server(tmp_path / "server", program=[tmp_path / "venv/bin/gonggong"]) as server:
+    with Server(tmp_path / "server", program=[tmp_path / "venv/bin/gonggong"], head_start=False) as server:
         browser = httpx.Client(base_url=server.url, trust_env=False)
         page = browser.get("/setup")
         assert "default-src 'self'" in page.headers["Content-Security-Policy"]

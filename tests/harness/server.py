@@ -20,25 +20,28 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from tests.harness import services
+from tests.harness import migrated, services
 from tests.harness.client import PASSWORD, Client
 from tests.harness.waiting import eventually
 
 SETUP_TOKEN = "sample-setup-token"
 NOWHERE = "unset://platform"  # without a fake, no call to a platform leaves the process
+PROGRAM = (sys.executable, "-m", "gonggong")
 MOCK_AGENT = Path(__file__).with_name("mock_agent.py")
 
 
 class Server:
     """`env` adds to its environment. Its machine.toml starts with the agent `mock`.
 
+    With a `head_start`, it finds its database already migrated.
+
     Under `make test-services` it is a web process and a worker, on a database of their own, started and stopped as one.
     """
 
-    def __init__(self, folder, *, host="127.0.0.1", env=None, program=(sys.executable, "-m", "gonggong")):
+    def __init__(self, folder, *, host="127.0.0.1", env=None, program=PROGRAM, head_start=True):
         self.folder = Path(folder)
         self.data, self.home, self.log = self.folder / "data", self.folder / "home", self.folder / "server.log"
-        self.host, self.port, self.program = host, 0, program
+        self.host, self.port, self.program, self.head_start = host, 0, program, head_start
         self.process = self.worker = self.admin = self.own_command = None
         self.env = {
             "PATH": os.pathsep.join([str(Path(shutil.which("git")).parent), os.defpath]),
@@ -79,7 +82,7 @@ class Server:
         if self.database_url:
             return services.query(self.database_url, statement, *params)
         plain = [str(param.replace(tzinfo=None)) if isinstance(param, datetime) else param for param in params]
-        with closing(sqlite3.connect(self.data / "server/gonggong.sqlite3", timeout=60)) as database, database:
+        with closing(sqlite3.connect(self.data / migrated.DATABASE, timeout=60)) as database, database:
             return database.execute(statement.replace("%s", "?"), plain).fetchall()
 
     @property
@@ -102,6 +105,8 @@ class Server:
     def start(self):
         """A restart keeps the port."""
         self.log.write_text("")
+        if self.head_start and not (self.database_url or (self.data / migrated.DATABASE).exists()):
+            migrated.copy_to(self.data)
         self.process = self.spawn(self.command)
         if self.database_url:
             self.worker = self.spawn([*self.program, "worker", "--data", str(self.data)])

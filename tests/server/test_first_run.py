@@ -15,7 +15,7 @@ SHELL_BOT = {"name": "Bot", "agent": "shell"}
 
 
 def test_one_form_makes_an_admin_a_group_and_a_bot_that_works(tmp_path):
-    with Server(tmp_path, env={"GONGGONG_SETUP_TOKEN": ""}) as server:
+    with Server(tmp_path, env={"GONGGONG_SETUP_TOKEN": ""}, head_start=False) as server:
         token = eventually(lambda: re.search(r"/setup\?token=(\w+)", server.log.read_text()))[1]
         visitor = server.client()
         assert visitor.get("/session") == {"user": None, "setup_needed": True, "public_url": None}

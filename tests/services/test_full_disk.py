@@ -23,7 +23,9 @@ def cramped(tmp_path):
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as keeper:
         assert keeper.stdout.readline() == b"mounted\n", "this test needs unshare and user namespaces"
         inside = ["nsenter", f"--target={keeper.pid}", "--user", "--mount", "--preserve-credentials"]
-        server = Server(tmp_path, env={"TMPDIR": str(mount)}, program=(*inside, sys.executable, "-m", "gonggong"))
+        server = Server(
+            tmp_path, env={"TMPDIR": str(mount)}, program=(*inside, sys.executable, "-m", "gonggong"), head_start=False
+        )
         for shared in ("GONGGONG_DATABASE_URL", "GONGGONG_REDIS_URL"):
             server.env.pop(shared, None)
         server.disk = Path(f"/proc/{keeper.pid}/root{mount}")
