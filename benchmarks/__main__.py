@@ -1,8 +1,8 @@
 import os
 import platform
 
-from benchmarks import cli_start, first_text, machine_memory, search, snapshots
+from benchmarks import bridges, cli_start, first_text, machine_memory, search, snapshots
 
 print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-for benchmark in (first_text, cli_start, machine_memory, search, snapshots):
+for benchmark in (first_text, cli_start, machine_memory, search, snapshots, bridges):
     benchmark.main()

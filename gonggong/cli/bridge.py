@@ -7,7 +7,7 @@ import click
 
 from gonggong.cli import preparing
 from gonggong.cli.operating import existing_data_option, plain_errors
-from gonggong.cli.options import data_option
+from gonggong.cli.options import channels_option, chosen_platforms, data_option
 from gonggong.cli.serve import prepared
 
 
@@ -17,7 +17,7 @@ def bridge() -> None:
 
 
 @bridge.command()
-@click.option("--channels", default="", help="The platforms to run, such as feishu,qq. All, unless it is given.")
+@channels_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="For the API, machines and webhooks.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 @data_option
@@ -26,13 +26,10 @@ def start(channels: str, host: str, port: int, data: Path) -> None:
     """`gonggong serve` without the page. When scaled out, a process for IM connections alone, on no port."""
     os.environ["GONGGONG_HEADLESS"] = "1"
     with prepared(data):
-        from gonggong.bridges.platforms import ADAPTERS
         from gonggong.site.bridge_process import run_bridges
         from gonggong.site.serve import run_server
 
-        platforms = channels.lower().replace("weixin", "wechat").replace(",", " ").split() or list(ADAPTERS)
-        if unknown := [name for name in platforms if name not in ADAPTERS]:
-            raise click.BadParameter(f"{unknown[0]} is none of {', '.join(ADAPTERS)}.", param_hint="--channels")
+        platforms = chosen_platforms(channels)
         if preparing.is_scaled():
             run_bridges(platforms)
         else:

@@ -9,15 +9,16 @@ import click
 
 from gonggong.cli import preparing
 from gonggong.cli.operating import plain_errors
-from gonggong.cli.options import data_option, need_git
+from gonggong.cli.options import channels_option, chosen_platforms, data_option, need_git
 
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="Use 0.0.0.0 to let colleagues in.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one.")
+@channels_option
 @data_option
 @plain_errors()
-def serve(host: str, port: int, data: Path) -> None:
+def serve(host: str, port: int, channels: str, data: Path) -> None:
     """Migrate, then run the server and its hosted machine in one process.
 
     With GONGGONG_DATABASE_URL and GONGGONG_REDIS_URL it is one web process of several, beside `gonggong worker`.
@@ -25,7 +26,7 @@ def serve(host: str, port: int, data: Path) -> None:
     with prepared(data):
         from gonggong.site.serve import run_server
 
-        run_server(host, port)
+        run_server(host, port, chosen_platforms(channels))
 
 
 @contextmanager

@@ -14,7 +14,6 @@ from django.core.management import call_command
 
 from gonggong.accounts.actions import setup_token
 from gonggong.bots import machines
-from gonggong.bridges.platforms import ADAPTERS
 from gonggong.bridges.running.keeper import Keeper
 from gonggong.operations.upgrade import migrate
 from gonggong.site.asgi import application
@@ -25,7 +24,7 @@ from gonggong.site.worker import start_worker, stop_worker
 from gonggong.system import leases
 
 
-def run_server(host: str, port: int, platforms: Collection[str] = ADAPTERS) -> None:
+def run_server(host: str, port: int, platforms: Collection[str]) -> None:
     if settings.SCALED:
         join()
         _serve_web(host, port, platforms)

@@ -60,9 +60,8 @@ def test_a_group_on_two_platforms_is_one_room(server, platforms, bridge, team, o
     ]
     for chat in (team, abroad):
         shown = [message.text for message in chat.messages]
-        assert [sum(f"from {where}" in text for text in shown) for where in ("the web", "feishu", "a str", "lark")] == [
-            1
-        ] * 4
+        for where in ("the web", "feishu", "a stranger", "lark"):
+            assert sum(f"from {where}" in text for text in shown) == 1
     assert (owner.username in last.text, team.wait_for("from the web").mentions) == (True, [bob])
     assert runs(owner, group) == []
     assert "online" in team.wait_for("Linked chats", after=bob.say(team, "/status")).text
@@ -101,7 +100,8 @@ def test_a_linked_direct_chat_shares_the_seats_until_its_person_leaves(bridge, o
     direct.wait_for("touch made", button="Deny", after=bob.say(direct, f"[[run touch made]] [[wait {gate}]]"))
     direct.wait_for("allowed", after=bob.say(direct, "1"))
     bob.say(direct, "/say only to the room")
-    direct.wait_for("xxxxx", after=bob.say(direct, "/append [[big 5]]"))
+    bob.say(direct, "/append [[big 5]]")
+    direct.wait_for("xxxxx")
     assert (len(runs(owner, group)), (member.username, "only to the room") in said(owner, group)) == (3, True)
 
     owner.delete(f"/groups/{group}/members/{member.id}")

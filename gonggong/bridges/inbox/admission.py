@@ -31,9 +31,11 @@ def admit(chat: Chat, identity: Identity, said: Said) -> Arrival | None:
     main, route = links.main_link(chat), routing.match(chat, identity.remote_id, said.thread)
     names = [said.quote, *(said.quoted.aliases if said.quoted else [])]
     quote = next((copy.message for name in names if (copy := copy_of(chat, name))), None)
-    link = quote and chat.links.select_related("group").filter(group_id=quote.group_id).first()
-    wants_own = not main or (route and route.workspace)
-    if not link and user and wants_own and (people.is_open(chat) or (main and member_in(main, user))):
+    elsewhere = route and route.workspace
+    # Quoting a bot continues it where it was. Quoting a person, as a reply in a thread does, leaves the route in force.
+    followed = quote if quote and (quote.author.kind == Member.Kind.BOT or not elsewhere) else None
+    link = followed and chat.links.select_related("group").filter(group_id=followed.group_id).first()
+    if not link and user and (elsewhere or not main) and (people.is_open(chat) or (main and member_in(main, user))):
         link = routing.own_link(chat, route, user)
     if not (link := link or main or chat.links.select_related("group").filter(route=route, own=True).first()):
         return None
