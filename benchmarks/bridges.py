@@ -61,7 +61,7 @@ def settled_memory(server: Any) -> float:
 
 def main(rounds: int = ROUNDS) -> None:
     with tempfile.TemporaryDirectory() as folder, Feishu() as feishu, Feishu("lark") as lark:
-        server = Server(Path(folder, "server"), env=feishu.env | lark.env).start()
+        server = Server(Path(folder, "server"), env=feishu.env | lark.env, head_start=False).start()
         try:
             server.set_up()
             before = settled_memory(server)

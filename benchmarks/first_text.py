@@ -69,7 +69,7 @@ def through_gonggong(client: Any, socket: Any, group: str) -> float:
 def measure(folder: Path) -> tuple[list[float], list[float]]:
     repository = sample_repository(folder / "repository")
     direct, baseline, product = Direct(repository), [], []
-    server = Server(folder / "server").start()
+    server = Server(folder / "server", head_start=False).start()
     try:
         admin = server.set_up()
         admin.patch("/parameters", messages_per_minute=100_000)

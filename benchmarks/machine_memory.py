@@ -12,7 +12,7 @@ RUNS, LIMIT_MIB = 20, 60
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder), head_start=False) as server:
         owner = server.set_up()
         with Laptop(Path(folder), owner) as laptop:
             process = psutil.Process(laptop.process.pid)

@@ -19,7 +19,7 @@ QUERIES = ["我们", "猫", "数据库", "timeout", "imeou", "部署 error", "�
 
 
 def filled_server(stack: ExitStack, folder: Path, size: int) -> Any:
-    server = Server(folder).start()
+    server = Server(folder, head_start=False).start()
     stack.callback(server.stop)
     admin = server.set_up()
     groups = [admin.create_group() for _ in range(GROUPS)]

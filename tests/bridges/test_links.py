@@ -130,6 +130,7 @@ def test_a_direct_chat_switches_groups_and_still_gets_the_answer_that_it_waits_f
 def test_reactions_cross_over_without_an_echo(bridge, team, owner, member, group):
     message = member.send(group, "ship it")["id"]
     copy = team.wait_for("ship it")
+    eventually(lambda: owner.all(f"/groups/{group}/deliveries", state="sent"))  # until then, the copy's id is not known
     bridge.twin(owner).react(copy, "THUMBSUP")
     eventually(lambda: owner.get(f"/messages/{message}")["reactions"])
     member.put(f"/messages/{message}/reactions/🎉")

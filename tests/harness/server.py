@@ -27,21 +27,23 @@ from tests.harness.waiting import eventually
 SETUP_TOKEN = "sample-setup-token"
 NOWHERE = "unset://platform"  # without a fake, no call to a platform leaves the process
 PROGRAM = (sys.executable, "-m", "gonggong")
+QUICK_PROGRAM = (sys.executable, "-P", str(Path(__file__).with_name("quick_gonggong.py")))
 MOCK_AGENT = Path(__file__).with_name("mock_agent.py")
 
 
 class Server:
     """`env` adds to its environment. Its machine.toml starts with the agent `mock`.
 
-    With a `head_start`, it finds its database already migrated.
+    With a `head_start`, it finds its database already migrated, and hashes passwords cheaply.
 
     Under `make test-services` it is a web process and a worker, on a database of their own, started and stopped as one.
     """
 
-    def __init__(self, folder, *, host="127.0.0.1", env=None, program=PROGRAM, head_start=True):
+    def __init__(self, folder, *, host="127.0.0.1", env=None, program=None, head_start=True):
         self.folder = Path(folder)
         self.data, self.home, self.log = self.folder / "data", self.folder / "home", self.folder / "server.log"
-        self.host, self.port, self.program, self.head_start = host, 0, program, head_start
+        self.host, self.port, self.head_start = host, 0, head_start
+        self.program = program or (QUICK_PROGRAM if head_start else PROGRAM)
         self.process = self.worker = self.admin = self.own_command = None
         self.env = {
             "PATH": os.pathsep.join([str(Path(shutil.which("git")).parent), os.defpath]),
