@@ -35,7 +35,8 @@ def managed_by(user: User) -> QuerySet[Connection]:
 
 def open_to(user: User) -> list[Connection]:
     """Those on which they can reach us: the shared ones, and their own."""
-    bound = Connection.objects.exclude(credentials="").exclude(state=State.STOPPED).order_by("id")
+    halted = [State.STOPPED, State.EXPIRED, State.ERROR]
+    bound = Connection.objects.exclude(credentials="").exclude(state__in=halted).order_by("id")
     own = set(user.identities.values_list("connection", flat=True))
     return [each for each in bound if each.id in own or not adapter_type(each.platform).personal]
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 from dataclasses import astuple, dataclass, field
 from datetime import timedelta
 
@@ -30,6 +31,7 @@ from gonggong.system.wording import word
 
 MINUTE = timedelta(minutes=1)
 RECALL_WINDOW = timedelta(hours=24)
+LINK_CODE = re.compile(r"/link\s+[0-9A-Z]{10}\s*")
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ def receive(sender: User, group_id: str, draft: Draft, via: Via = WEB) -> Messag
     """Store the message and whatever it sets off, in one transaction. A repeat returns the first message."""
     check_content(draft.text, has_files=bool(draft.attachments))
     mentions, mentioned = find_mentions(group_id, draft.text)  # before the lock: parsing can be slow
+    if not via.origin and LINK_CODE.fullmatch(mentions.bare):  # whoever read it here could act as its sender
+        raise Refusal(400, "link_code_misplaced")
 
     with writing_group(group_id):
         author = membership(sender, group_id)

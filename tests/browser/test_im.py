@@ -80,9 +80,6 @@ def test_an_app_is_connected_mended_checked_tested_stopped_and_unbound(platforms
     tab.button("Check again").click()
     expect(tab.dialog).to_contain_text("found nothing amiss")
     close(tab)
-    tab.button("Add to a chat").click()
-    expect(tab.dialog.get_by_role("img", name="QR code of the bot")).to_have_js_property("complete", True)
-    close(tab)
 
     tab.choose("Actions for Feishu", "Stop")
     expect(card).to_contain_text("Stopped")
@@ -120,6 +117,32 @@ def test_lark_is_set_up_by_a_scan_and_moved_to_a_webhook_with_its_secret_kept(se
     tab.field("Encrypt key").fill(app.encrypt_key)
     tab.button("Save").click()
     assert app.use_webhook(card.locator("code").inner_text().replace(tab.origin, server.url))
+    expect(card).to_contain_text("Online")
+
+
+def test_qq_is_set_up_by_a_scan_keeps_a_blank_secret_and_links_an_account(server, platforms, admin_tab):
+    tab, bot = admin_tab, platforms["qq"].bot()
+    tab.button("Add a connection").click()
+    tab.field("QQ").check()
+    tab.button("Show the code").click()
+    card = card_of(tab, "QQ")
+    bot.scan(code_on(card, server.admin), bot.direct())
+    expect(card).to_contain_text("Online")
+    tab.button("Add to a chat").click()
+    expect(tab.dialog.get_by_role("img", name="QR code of the bot")).not_to_have_js_property("naturalWidth", 0)
+    close(tab)
+
+    tab.button("Link an account").click()
+    bot.group().person("Ann").say(tab.dialog.locator("code").inner_text(), at=True)
+    tab.button("Done").click()
+    expect(tab.page.get_by_role("region", name="My IM accounts")).to_contain_text("Ann")
+
+    tab.choose("Actions for QQ", "Edit")
+    expect(tab.field("AppID")).to_have_value(bot.id)
+    expect(tab.field("AppSecret")).to_have_value("")
+    tab.page.get_by_role("radio", name="Webhook").check()
+    tab.button("Save").click()
+    bot.use_webhook(card.locator("code").inner_text().replace(tab.origin, server.url))
     expect(card).to_contain_text("Online")
 
 
@@ -258,8 +281,11 @@ def test_an_unknown_outcome_and_a_held_message_say_so_in_chinese(team, platforms
     expect(tab.timeline).not_to_contain_text(reason)
 
 
-def test_the_composer_offers_bots_and_append(server, team, gate):
+def test_the_composer_offers_bots_and_append_and_keeps_a_link_code_out_of_the_chat(server, team, gate):
     tab = team.open(team.owner)
+    tab.say(f"/link {team.owner.post('/link-codes')['code']}")
+    expect(tab.page.get_by_role("alert")).to_contain_text("Send this in the IM chat")
+    expect(tab.timeline.get_by_text("/link")).to_have_count(0)
     tab.composer.fill("/bo")
     tab.page.get_by_role("option", name="/bots").click()
     tab.composer.press("Enter")

@@ -15,10 +15,16 @@ import { useIdentities } from "./queries";
 function Account({ identity }: { identity: Identity }) {
   const { t } = useTranslation();
   const { id, name, platform, connection_name } = identity;
+  const where = t(`im.${platform}`);
   const unlink = () => api.delete(`/identities/${id}`).then(() => refresh("im"));
   const ask = () => confirm(t("links.unlinkTitle", { name }), t("imAccounts.unlinkText"), t("links.unlink"), unlink);
   return (
-    <Row lead={<Avatar name={name} />} title={name} tags={<Tag>{t(`im.${platform}`)}</Tag>} text={connection_name}>
+    <Row
+      lead={<Avatar name={name} />}
+      title={name}
+      tags={<Tag>{where}</Tag>}
+      text={connection_name !== where && connection_name}
+    >
       <Button small onClick={ask}>
         {t("links.unlink")}
       </Button>

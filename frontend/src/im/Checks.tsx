@@ -51,7 +51,7 @@ export function InviteDialog({ connection }: { connection: Connection }) {
               <QrCode image={found.invite_qr} label={t("checks.inviteCode")} />
             </div>
           ) : (
-            <Problems {...found} />
+            <Problems {...found} problems={found.ok ? [t("checks.noInvite")] : found.problems} />
           )
         }
       </Loaded>

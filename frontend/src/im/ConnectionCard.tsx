@@ -82,6 +82,8 @@ function Trouble({ connection }: { connection: Connection }) {
 function Workings({ connection }: { connection: Connection }) {
   const { t, i18n } = useTranslation();
   const { id, settings } = connection;
+  // The server counts what is held among what waits.
+  const counts = { ...connection, waiting: connection.waiting - connection.held };
   return (
     <>
       {settings.mode === "webhook" && (
@@ -90,11 +92,11 @@ function Workings({ connection }: { connection: Connection }) {
           <Secret value={`${publicUrl()}/api/v1/connections/${id}/webhook`} label={t("connection.copyAddress")} />
         </div>
       )}
-      <dl className="flex flex-wrap gap-x-5 gap-y-1 text-sm">
+      <dl className="flex flex-wrap gap-x-5 gap-y-1 text-sm max-sm:justify-between max-sm:gap-x-2">
         {COUNTERS.map((counter) => (
-          <div key={counter} className="flex gap-1.5">
+          <div key={counter} className="flex gap-x-1.5 max-sm:flex-col">
             <dt className="text-muted">{t(`connection.count.${counter}`)}</dt>
-            <dd className="font-medium tabular-nums">{connection[counter].toLocaleString(i18n.language)}</dd>
+            <dd className="font-medium tabular-nums">{counts[counter].toLocaleString(i18n.language)}</dd>
           </div>
         ))}
       </dl>
@@ -140,7 +142,9 @@ export function ConnectionCard({ connection }: { connection: Connection }) {
             <StateTag state={state} />
             {connection.allow_all && <Tag tone="warn">{t("access.open")}</Tag>}
           </div>
-          <p className="wrap-anywhere text-muted text-sm">{facts.filter(Boolean).join(" · ")}</p>
+          <p className="wrap-anywhere text-muted text-sm">
+            {facts.filter((fact) => fact && fact !== name).join(" · ")}
+          </p>
         </div>
         <Actions connection={connection} />
       </div>

@@ -33,7 +33,7 @@ export const en = {
     },
     own: {
       title: "My WeChat",
-      text: "Direct your bots from a chat in your own WeChat.",
+      text: "Direct bots from your own WeChat. Once it is bound, send /groups there to choose a group.",
       add: "Bind WeChat",
       none: "Your WeChat is not bound",
     },
@@ -49,7 +49,8 @@ export const en = {
     whose: "Whose",
     mine: "My own",
     guest: "Invite a guest",
-    mineText: "Scan a code with {{platform}}. The chat that opens there acts as you.",
+    mineText:
+      "Scan a code with {{platform}}. The chat that opens there acts as you: send /groups in it to choose a group.",
     guestText:
       "Whoever scans the code becomes a guest, who never needs this page. Add them to a group, or give them a route.",
     showCode: "Show the code",
@@ -100,6 +101,7 @@ export const en = {
     fine: "Signed in as {{name}}. The check found nothing amiss.",
     again: "Check again",
     addToChat: "Add to a chat",
+    noInvite: "The platform gave no address for the bot. Add it from the platform's console.",
     inviteCode: "QR code of the bot",
     invite: "Scan this to find the bot, or to add it to a chat.",
     test: "Send a test",
@@ -128,7 +130,7 @@ export const en = {
     approvers: "Approvers",
     approversText:
       "Let in too. If any are listed, only they, the admins above and a bot's owner can decide requests from this IM. It only narrows: nobody gains a right that the bot's owner has not given.",
-    pick: "Add a known one…",
+    pick: "Choose…",
     noneToPick: "No others known",
     type: "Or type IDs",
     remove: "Remove {{name}}",
@@ -263,7 +265,12 @@ export const zh: typeof en = {
       add: "添加连接",
       none: "还没有接入任何 IM",
     },
-    own: { title: "我的微信", text: "在自己的微信里给 Bot 派活。", add: "绑定微信", none: "还没有绑定微信" },
+    own: {
+      title: "我的微信",
+      text: "在自己的微信里给 Bot 派活。绑定后在微信里发送 /groups 选择群组。",
+      add: "绑定微信",
+      none: "还没有绑定微信",
+    },
   },
   connection: {
     name: "名称",
@@ -275,7 +282,7 @@ export const zh: typeof en = {
     whose: "给谁用",
     mine: "我自己",
     guest: "邀请访客",
-    mineText: "用{{platform}}扫码后，在打开的聊天里说的话都以你的身份发出。",
+    mineText: "用{{platform}}扫码后，在打开的聊天里说的话都以你的身份发出。在那里发送 /groups 可以选择群组。",
     guestText: "扫码的人将成为访客，无需打开本网页。之后请把对方加入群组，或为其添加路由。",
     showCode: "显示二维码",
     connect: "连接",
@@ -324,6 +331,7 @@ export const zh: typeof en = {
     fine: "已作为 {{name}} 登录，没有发现问题。",
     again: "重新检查",
     addToChat: "加入聊天",
+    noInvite: "平台没有提供机器人的地址，请到开发者后台添加。",
     inviteCode: "机器人的二维码",
     invite: "扫码即可找到机器人，或把它加入聊天。",
     test: "发送测试消息",
@@ -352,7 +360,7 @@ export const zh: typeof en = {
     approvers: "审批人",
     approversText:
       "同样可以使用。名单不为空时，只有他们、上面的管理员和 Bot 的主人能在这个 IM 里审批。它只会收紧权限，不会给出 Bot 主人没有授予的权限。",
-    pick: "从已知的里选…",
+    pick: "选择…",
     noneToPick: "没有其他可选",
     type: "或输入 ID",
     remove: "移除 {{name}}",
