@@ -8,7 +8,7 @@ import pytest
 
 from gonggong.bridges.contract.events import Place
 from gonggong.bridges.contract.posts import Envelope, Ticket
-from gonggong.bridges.qq import QQ as Adapter
+from gonggong.bridges import qq as product
 from tests.bridges.feishu_rig import Recorder
 from tests.harness.qq import QQ
 
@@ -32,8 +32,8 @@ class Rig:
         self.sign_in()
 
     def sign_in(self, **changes):
-        credentials = Adapter.credentials_type(**{"app_id": self.bot.id, "app_secret": self.bot.secret} | changes)
-        self.adapter = Adapter("qq", credentials, self.qq.http)
+        credentials = product.QQ.credentials_type(**{"app_id": self.bot.id, "app_secret": self.bot.secret} | changes)
+        self.adapter = product.QQ("qq", credentials, self.qq.http)
 
     def run(self, coroutine):
         return self.qq.start(coroutine).result(60)

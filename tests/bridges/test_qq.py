@@ -1,5 +1,6 @@
 """QQ through a real server: set-up, reply windows, buttons, streams and files."""
 
+import json
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,7 +17,7 @@ def bridge(server, platforms):
     yield (bridge := QQBridge(server, platforms["qq"]))
     bridge.unbind()
     assert not bridge.bot.violations
-    assert "sample-" not in server.log.read_text()
+    assert not any(secret in server.log.read_text() for secret in (bridge.bot.secret, "QQBot ", "rkey", "auth_token"))
 
 
 def runs(user, group, count=1):
@@ -81,11 +82,8 @@ def test_the_switch_for_proactive_messages(server, bridge, owner, group):
     owner.send(group, "first")
     assert "Send /status to catch up" in team.wait_for("first").text
 
-    server.sql(
-        "UPDATE bridges_replytoken SET expires_at = %s WHERE chat_id IN (SELECT id FROM bridges_chat WHERE remote_id = %s)",
-        datetime.now(UTC),
-        team.id,
-    )
+    (chat,) = server.admin.all(f"{bridge.route}/chats")
+    server.sql("UPDATE bridges_replytoken SET expires_at = %s WHERE chat_id = %s", datetime.now(UTC), chat["id"])
     for text in ("second", "third"):
         owner.send(group, text)
     eventually(lambda: len(deliveries(owner, group, "held")) == 2)
@@ -97,20 +95,17 @@ def test_the_switch_for_proactive_messages(server, bridge, owner, group):
 
 def test_a_dead_connection(server, bridge, owner, group):
     team, gateway = bridge.linked_chat(owner, group), bridge.bot.gateway
-    bridge.bot.limits.heartbeat_seconds = 1
+    bridge.bot.limits.heartbeat_seconds, gateway.deaf = 0.2, True
     gateway.drop()
-    gateway.wait_ready(2)
-    bridge.reach("online")
+    bridge.reach("connecting", "qq_silent")
 
-    with bridge.bot.hang("token"):  # so that the state can be seen
-        gateway.go_silent()
+    with bridge.bot.qq.changing():
+        bridge.bot.limits.heartbeat_seconds, gateway.deaf = 45, False
         gateway.forget_sessions()
-        bridge.bot.limits.heartbeat_seconds = 45
-        bridge.bot.expire_tokens()
-        bridge.reach("connecting")
+    bridge.bot.qq.wait(lambda: gateway.session)
     bridge.reach("online")
 
-    assert gateway.greetings[-2:] == ["resume", "identify"]
+    assert (gateway.greetings[1], gateway.greetings[-1]) == ("resume", "identify")
     team.wait_for("Linked chats", after=bridge.person(owner, team).say("/status", at=True))
     gateway.close(4915)
     assert "banned" in bridge.reach("error")["reason_text"]
@@ -122,7 +117,7 @@ def test_buttons_by_webhook(server, platforms, owner, member, group, bot):
     team = bridge.linked_chat(owner, group, proactive=False)
     bridge.linked_chat(owner, None, "direct")
     ann, bob = bridge.person(owner, team), bridge.person(member, team)
-    asked = bob.say("[[run touch made]] [[run rm -rf ../sample-absent]]", at=True)
+    asked = bob.say("[[run touch made]] [[run git reset --hard]]", at=True)
     bridge.bot.redeliver(asked.frame)
     assert bridge.bot.post(asked.frame, secret="another")[0] == 401
 
@@ -154,8 +149,8 @@ def test_receive_all_and_ids_that_only_a_code_links(bridge, owner, group, bot):
     ann.say("@dev [[prompt]]")
 
     (run,) = runs(owner, group)
-    reply = owner.finish(run["id"])["reply"]
-    assert ("\\u5468\\u4e94" in reply or "周五团建" in reply, "beep" in reply, "sample-" in reply) == (
+    reply = "".join(json.loads(owner.finish(run["id"])["reply"]))
+    assert ("周五团建" in reply, "beep" in reply, "auth_token" in reply) == (
         True,
         False,
         False,
@@ -179,7 +174,7 @@ def test_a_direct_chat_streams(bridge, owner, group, bot, gate):
     gate.touch()
     direct.wait_for("Found it.", after=stream)
     assert (stream.streaming, bridge.bot.refusals) == (False, [])
-    assert owner.get(f"/messages/{runs(owner, group)[0]['trigger']}")["quote"]["id"] == runs(owner, group)[1]["card"]
+    assert owner.get(f"/messages/{runs(owner, group)[0]['trigger']}")["quote"] == runs(owner, group)[1]["card"]
 
 
 def test_what_qq_refuses_or_leaves_in_doubt(bridge, owner, group, bot):
@@ -225,3 +220,22 @@ def test_files_in_both_directions_and_past_the_limits(server, bridge, owner, gro
     assert "rkey" not in owner.finish(runs(owner, group)[0]["id"])["reply"]
     landed = Path(owner.seat(group, bot)["workspace"]["path"]).glob(".gonggong/attachments/*/*")
     assert sorted(each.name for each in landed) == [f"{number}.txt" for number in range(7)]
+
+
+def test_a_restart_during_a_send_doubles_and_loses_nothing(own_server, platforms):
+    admin, bridge = own_server.admin, QQBridge(own_server, platforms["qq"])
+    team = bridge.linked_chat(admin, group := admin.create_group())
+
+    with bridge.bot.hang("send", times=1) as fault:
+        admin.send(group, "across a restart")
+        fault.wait_hit()
+        own_server.stop()
+    team.wait_for("across a restart")
+    asked = bridge.person(admin, team).say("/status", at=True)
+    own_server.start()
+
+    team.wait_for("Linked chats", after=asked)
+    eventually(lambda: not deliveries(admin, group, ["pending", "unknown"]))
+    assert sum("across a restart" in each.text for each in team.received) == 1
+    assert [(call.code, call.body["msg_seq"]) for call in bridge.bot.refusals] == [(40054005, 2)]
+    assert bridge.bot.gateway.greetings == ["identify", "resume"]

@@ -187,8 +187,19 @@ def test_quotes_faces_voice_and_forwarded_history(rig):
 
 
 def test_files_come_only_from_the_platform(qq, rig):
-    with type(qq)() as other, pytest.raises(Failure, match="im_foreign_host"):
-        rig.download(Media(name="x", handle={"url": other.bot().group().attachment("x", b"x")["url"]}))
+    def download(url):
+        return rig.download(Media(name="x", handle={"url": url}))
+
+    def moved(url):
+        return rig.team.attachment("x", b"", moved_to=url)["url"]
+
+    assert download(moved(rig.team.attachment("x", b"ours")["url"])) == b"ours"
+    with type(qq)() as other:
+        foreign = (stranger := other.bot()).group().attachment("x", b"theirs")["url"]
+        for url in (foreign, moved(foreign)):
+            with pytest.raises(Failure, match="im_foreign_host"):
+                download(url)
+    assert not stranger.calls
 
 
 def test_the_webhook_signs_and_verifies(rig):

@@ -22,18 +22,25 @@ IMAGE, VIDEO, VOICE, FILE = 1, 2, 3, 4
 PLAYED = {".mp4": VIDEO} | dict.fromkeys([".silk", ".mp3", ".wav", ".ogg"], VOICE)
 MAX_INLINE = 3_750_000  # 5 MB as base64
 FIRST_BYTES = 10_002_432  # that `md5_10m` covers
-PART_TRIES = 5
+PART_TRIES, MAX_HOPS = 5, 4
+AS_IT_IS = {"Accept-Encoding": "identity"}
 
 
 async def download(http: httpx.AsyncClient, address: str) -> AsyncGenerator[bytes, None]:
     """QQ gives some addresses as plain HTTP, or with no scheme."""
     scheme = urlsplit(moved_to("qq")).scheme or "https"
-    url = trusted("qq", re.sub(r"^(https?:)?(//)?", f"{scheme}://", address.strip()), MEDIA_DOMAINS)
-    with reaching():
-        async with http.stream("GET", url, headers={"Accept-Encoding": "identity"}, timeout=TIMEOUT) as response:
-            _check(response)
-            async for chunk in response.aiter_raw():
-                yield chunk
+    url = re.sub(r"^(https?:)?(//)?", f"{scheme}://", address.strip())
+    for _ in range(MAX_HOPS):
+        with reaching():
+            async with http.stream("GET", trusted("qq", url, MEDIA_DOMAINS), headers=AS_IT_IS, timeout=TIMEOUT) as got:
+                if got.next_request:
+                    url = str(got.next_request.url)
+                    continue
+                _check(got)
+                async for chunk in got.aiter_raw():
+                    yield chunk
+                return
+    _check(got)
 
 
 def _check(response: httpx.Response) -> None:

@@ -95,11 +95,11 @@ class Line:
         try:
             while not isinstance(arrival := await self._arrived.get(), Exception):
                 frame, events = arrival
-                if frame.t == "READY":
-                    self._session = {"session_id": frame.d["session_id"], "seq": 0}
-                if self._session and frame.s is not None:
-                    self._session = self._session | {"seq": frame.s}
-                await host.store(events, self._session)
+                session = {"session_id": frame.d["session_id"], "seq": 0} if frame.t == "READY" else self._session
+                if session and frame.s is not None:
+                    session = session | {"seq": frame.s}
+                await host.store(events, session)
+                self._session = session  # a heartbeat claims no more than is stored
                 if frame.t in ("READY", "RESUMED"):
                     await host.online()
             if self._session_gone:

@@ -34,7 +34,7 @@ Chats
 The gateway
     bot.gateway.greetings           "identify" or "resume", for each socket;  .wait_ready(number of greetings)
     bot.gateway.close(code), .send(frame or text), .drop(), .forget_sessions()
-    bot.gateway.go_silent()         the open socket stays open, and says no more;  .stall_resumes does so at each resume
+    bot.gateway.deaf = True         heartbeats get no answer, and the socket stays open;  .stall_resumes does the like
 
 Faults
     bot.expire_tokens()

@@ -15,6 +15,7 @@ class File:
     data: bytes = field(repr=False)
     kind: int = 4
     bot: object = field(default=None, repr=False)
+    moved_to: str = field(default="", repr=False)
 
 
 @dataclass(eq=False)
@@ -70,9 +71,9 @@ class Chat:
         self.people[person.id] = person
         return person
 
-    def attachment(self, name, data, content_type=None, **fields):
+    def attachment(self, name, data, content_type=None, moved_to="", **fields):
         key = secrets.token_hex(12)
-        self.qq.transfers[key] = File(name, data, bot=self.bot)
+        self.qq.transfers[key] = File(name, data, bot=self.bot, moved_to=moved_to)
         guessed = mimetypes.guess_type(name)[0] or ""
         content_type = content_type or (guessed if guessed.startswith(("image/", "video/")) else "file")
         url = f"{self.qq.url}/download?rkey={key}"

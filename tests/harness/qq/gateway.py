@@ -52,7 +52,7 @@ class Gateway:
     def __init__(self, bot):
         self.bot, self.qq = bot, bot.qq
         self.socket = self.session = None
-        self.greetings, self.heartbeats, self.stall_resumes = [], [], False
+        self.greetings, self.heartbeats, self.stall_resumes, self.deaf = [], [], False, False
 
     def wait_ready(self, greetings=1):
         self.qq.wait(
@@ -83,9 +83,6 @@ class Gateway:
     def drop(self):
         self.close(None)
 
-    def go_silent(self):
-        self.socket.silent = True
-
     def forget_sessions(self):
         self.session = None
 
@@ -95,7 +92,8 @@ class Gateway:
             if data is not None and data > len(socket.session.frames):
                 self.bot.violations.append(f"a heartbeat for {data}, which was not sent")
             self.heartbeats.append(data)
-            socket.put({"op": 11})
+            if socket.session is self.session and not self.deaf:
+                socket.put({"op": 11})
         elif op not in (2, 6) or socket.session:
             self.bot.violations.append(f"op {op} out of turn")
             socket.put(4001)

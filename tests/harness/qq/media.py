@@ -26,7 +26,10 @@ def md5(data):
 
 
 def download(qq, call):
-    return web.Response(body=qq.transfers[call.request.query["rkey"]].data)
+    file = qq.transfers[call.request.query["rkey"]]
+    return (
+        web.Response(status=302, headers={"Location": file.moved_to}) if file.moved_to else web.Response(body=file.data)
+    )
 
 
 def files(qq, call):
