@@ -6,9 +6,9 @@ from dataclasses import replace
 import httpx
 import pytest
 
+from gonggong.bridges import qq as product
 from gonggong.bridges.contract.events import Place
 from gonggong.bridges.contract.posts import Envelope, Ticket
-from gonggong.bridges import qq as product
 from tests.bridges.feishu_rig import Recorder
 from tests.harness.qq import QQ
 

@@ -11,6 +11,7 @@ from gonggong.bridges.contract.adapter import Abilities, Adapter, Checkup, Host,
 from gonggong.bridges.contract.events import Media, Place
 from gonggong.bridges.contract.failures import ContentRefused, WindowClosed
 from gonggong.bridges.contract.posts import Envelope, Post, Sent
+from gonggong.bridges.contract.wire import utf16_length
 from gonggong.bridges.wechat import api, cdn, login, markdown, polling, quotes, reading, settings, wire
 
 SEND_SECONDS = 15
@@ -33,7 +34,7 @@ class WeChat(Adapter[api.Binding]):
         chosen = settings.settings()
         return Abilities(
             max_text=markdown.MAX_MESSAGE - 1000,
-            measure=markdown.length,
+            measure=utf16_length,
             typing_seconds=5,
             pause=chosen.pause_seconds,
             burst_seconds=chosen.burst_seconds,
@@ -60,7 +61,7 @@ class WeChat(Adapter[api.Binding]):
         if not envelope.ticket:
             raise WindowClosed("wechat_closed")
         text = markdown.render(post)
-        if markdown.length(text) > markdown.MAX_MESSAGE:
+        if utf16_length(text) > markdown.MAX_MESSAGE:
             raise ContentRefused("wechat_too_long")
         message = {
             "from_user_id": "",

@@ -20,11 +20,6 @@ CJK = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]")
 LIVE_TAG = re.compile(r"<(?=(a|img|_wc_\w+)\s)", re.IGNORECASE)  # such a link can send words in the reader's name
 
 
-def length(text: str) -> int:
-    """As the vendor's client counts."""
-    return len(text.encode("utf-16-le", errors="replace")) // 2
-
-
 def render(post: Post) -> str:
     if post.plain:
         heading = " · ".join(filter(None, [post.author, post.status]))

@@ -1,13 +1,11 @@
 """WeChat publishes only its window, and reports of the rest differ, so the operator can correct them all."""
 
-import os
 from functools import cache
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
+from gonggong.bridges.contract.settings import read_settings
 from gonggong.protocol.base import Model, Reason
-
-PREFIX = "GONGGONG_WECHAT_"
 
 
 class Settings(Model):
@@ -19,13 +17,8 @@ class Settings(Model):
 
 
 @cache
-def _read() -> tuple[Settings, list[str]]:
-    given = {name: value for name in Settings.model_fields if (value := os.environ.get(PREFIX + name.upper()))}
-    try:
-        return Settings.model_validate(given), []
-    except ValidationError as error:
-        wrong = [str(each["loc"][0]) for each in error.errors()]
-        return Settings.model_validate({name: value for name, value in given.items() if name not in wrong}), wrong
+def _read() -> tuple[Settings, list[Reason]]:
+    return read_settings("wechat", Settings)
 
 
 def settings() -> Settings:
@@ -33,10 +26,4 @@ def settings() -> Settings:
 
 
 def problems() -> list[Reason]:
-    """A value that makes no sense is reported, and its default is used."""
-    return [
-        Reason(
-            code="wechat_bad_setting", params={"name": PREFIX + name.upper(), "default": str(getattr(settings(), name))}
-        )
-        for name in _read()[1]
-    ]
+    return _read()[1]
