@@ -55,6 +55,8 @@ def install(python: str, wheel: Path, home: Path) -> Path:
     replaced = not upgrading or not subprocess.call([*pip, "--force-reinstall", "--no-deps", str(wheel)])
     if not replaced or subprocess.call([*pip, str(wheel)]):
         sys.exit("pip could not install gonggong. Check the network and pip's index, then paste the command again.")
+    # Compiles what a machine needs. Doing that itself, it would hold 6 MiB more for as long as it ran.
+    subprocess.call([str(home / "bin/python"), "-I", "-c", "import gonggong.machine.process"])
     return home / "bin/gonggong"
 
 
