@@ -1,7 +1,6 @@
 """`gonggong move`."""
 
 import os
-import shlex
 from pathlib import Path
 
 import click
@@ -28,5 +27,4 @@ def move(data: Path) -> None:
         rows = move_to_postgres()
         source.rename(moved)  # served by mistake, it would run its queued requests a second time
     click.echo(f"Moved {rows:,} rows, and compared each with its original. The SQLite database is kept as {moved}.")
-    click.echo(f"With {' and '.join(preparing.URLS)} set, start both of these:\n")
-    click.echo("\n".join(f"    gonggong {command} --data {shlex.quote(str(data))}" for command in ("serve", "worker")))
+    click.echo(preparing.how_to_start(data, scaled=True))

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shlex
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -19,6 +20,13 @@ def is_scaled() -> bool:
             f"{missing[0]} is not set. To scale out, set both {' and '.join(URLS)}. For one process, set neither."
         )
     return not missing
+
+
+def how_to_start(data: Path, *, scaled: bool) -> str:
+    serve, worker = (f"    gonggong {command} --data {shlex.quote(str(data))}" for command in ("serve", "worker"))
+    if scaled:
+        return f"With {' and '.join(URLS)} set, start both of these:\n\n{serve}\n{worker}"
+    return f"Start it with:\n\n{serve}"
 
 
 def take_folder(data: Path) -> AbstractContextManager[object]:

@@ -16,7 +16,7 @@ from gonggong.cli.options import data_option
 def restore(file: Path, replace: bool, data: Path) -> None:
     """Bring back the backup in FILE. The server must be stopped."""
     with plain_errors("Nothing was changed."), preparing.take_folder(data):
-        preparing.is_scaled()  # refuses half of the settings
+        scaled = preparing.is_scaled()
         preparing.set_up_django(data)
 
         from gonggong.operations.restore import restore as bring_back
@@ -27,4 +27,4 @@ def restore(file: Path, replace: bool, data: Path) -> None:
         click.echo(f"What it replaced is in {replaced}. Delete that once you are satisfied.")
     if not (data / "workspaces").exists():
         click.echo("A backup holds no workspaces. Copy workspaces/ from the old folder, or set each bot's again.")
-    click.echo("Start it with `gonggong serve`.")
+    click.echo(preparing.how_to_start(data, scaled=scaled))

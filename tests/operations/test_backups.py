@@ -58,8 +58,10 @@ def test_a_live_backup_comes_back_whole_in_another_folder(taken, tmp_path):
     new = Server(tmp_path)
     (new.data / "machine.toml").unlink()
 
-    assert "holds no workspaces" in operate(new, "restore", taken.file)
+    output = operate(new, "restore", taken.file)
 
+    assert "holds no workspaces" in output
+    assert output.endswith(f"gonggong serve --data {new.data}\n")
     for name in ("machine.toml", "server/secret-key"):
         assert (new.data / name).read_text() == (taken.server.data / name).read_text()
         assert stat.S_IMODE((new.data / name).stat().st_mode) == 0o600

@@ -4,6 +4,7 @@ import shutil
 from zipfile import ZipFile
 
 import httpx
+import pytest
 
 from tests.harness import services
 from tests.harness.commands import contents, operate
@@ -18,6 +19,7 @@ def texts(server):
     return {text for (text,) in server.sql("SELECT text FROM groups_message")}
 
 
+@pytest.mark.timeout(400)  # it starts a dozen processes
 def test_a_live_backup_comes_back_whole_or_not_at_all(tmp_path):
     file, cut = tmp_path / "backup.zip", tmp_path / "cut.zip"
     with scaled(tmp_path / "old") as old:
@@ -39,8 +41,9 @@ def test_a_live_backup_comes_back_whole_or_not_at_all(tmp_path):
         assert "other connections" in operate(old, "restore", file, "--data", tmp_path / "another", status=1)
 
     new = scaled(tmp_path / "new")
+    new.env["GONGGONG_DATABASE_URL"] = services.new_database(new.database_url)  # its own has tables already
     (new.data / "machine.toml").unlink()
-    operate(new, "restore", file)
+    assert f"gonggong worker --data {new.data}" in operate(new, "restore", file)
     shutil.copytree(old.data / "workspaces", new.data / "workspaces")
     with new:
         again = new.client(admin.token)
