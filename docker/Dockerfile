@@ -21,6 +21,10 @@ COPY gonggong gonggong
 RUN UV_PROJECT_ENVIRONMENT=/opt/gonggong uv sync --frozen --no-dev --no-editable --compile-bytecode
 
 FROM base
+# For backup and restore. It must be no older than the server in compose.scaled.yaml.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends postgresql-client-15 \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/gonggong /opt/gonggong
 # A new volume takes the owner and mode of the folder that it covers.
 RUN ln -s /opt/gonggong/bin/gonggong /usr/local/bin/gonggong \

@@ -50,6 +50,12 @@ def test_the_image_copies_what_exists_and_runs_unprivileged():
     check_command(json.loads(LAST["CMD"]))
 
 
+def test_the_image_can_back_up_the_scaled_files_database():
+    (server,) = re.findall(r"image: postgres:(\d+)", (DOCKER / "compose.scaled.yaml").read_text())
+    (client,) = re.findall(r"postgresql-client-(\d+)", (DOCKER / "Dockerfile").read_text())
+    assert int(client) >= int(server)
+
+
 def test_compose_accepts_both_files_and_insists_on_passwords(tmp_path):
     one, scaled = (compose(name, tmp_path, SETTINGS) for name in ("compose.yaml", "compose.scaled.yaml"))
     assert (one.returncode, scaled.returncode) == (0, 0), one.stderr + scaled.stderr
