@@ -47,7 +47,7 @@ def bind(url: str, code: str, allow_http: bool, data: Path) -> None:
     click.echo(f"Bound to {url} as {bound['name']}, for {bound['owner']}'s bots. Their work goes in {data}.")
     click.echo(f"  To start it:        {_call(data, 'machine start')}")
     click.echo(f"  To keep it running: {_call(data, 'machine service install')}")
-    click.echo(f"  To add an agent:    {_call(data, 'agents setup NAME')}, or use the Machines page")
+    click.echo(f"  To add an agent:    {_call(data, 'agents setup NAME')}, or use “Bots and machines”")
 
 
 @machine.command()
@@ -109,7 +109,7 @@ def unbind(data: Path) -> None:
         web.ask(binding, "DELETE", "binding")
     except (OSError, web.Refusal) as error:
         if getattr(error, "code", "") not in web.UNBOUND:
-            click.echo(f"The server was not told ({error}). Revoke this machine on its Machines page.", err=True)
+            click.echo(f"The server was not told ({error}). Revoke it under “Bots and machines”.", err=True)
     binding_file(data).unlink()
     click.echo(f"Unbound from {binding.url}. The work in {data} is kept.")
     if _is_running(data):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.harness.laptop import Laptop
@@ -37,6 +38,7 @@ def test_the_pasted_command_binds_a_machine_whose_run_outlives_the_server(model,
             laptop.process = subprocess.Popen(pasted, env=laptop.env, cwd=laptop.home, stdout=log, stderr=log)
         try:
             machine, group = eventually(connected, timeout=400), owner.create_group(colleague)
+            assert psutil.Process(laptop.process.pid).memory_info().rss < 60 * 2**20, "also on its first start"
             owner.post(f"/machines/{machine}/agents/qwen/setup", **credentials("qwen", model))
             bot = owner.add_bot(group, "dev", "qwen", machine=machine)
             folder = Path(owner.seat(group, bot)["workspace"]["path"])

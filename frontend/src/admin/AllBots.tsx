@@ -26,7 +26,7 @@ function BotRow({ bot }: { bot: Schemas["OverseenBot"] }) {
               {mode}
             </Tag>
           ))}
-          {!bot.online && <Tag tone="bad">{t(bot.machine_name ? "presence.offline" : "admin.bots.unbound")}</Tag>}
+          {!bot.online && <Tag tone="warn">{t(bot.machine_name ? "presence.offline" : "admin.bots.unbound")}</Tag>}
           {bot.active_runs > 0 && <Tag tone="busy">{t("admin.bots.runs", { count: bot.active_runs })}</Tag>}
         </>
       }
