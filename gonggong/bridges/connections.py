@@ -183,6 +183,11 @@ def report(connection: Connection, state: str, reason: Reason | None = None, **m
 
 
 def finish_scan(connection: Connection, scanned: Scanned[Any]) -> None:
+    with writing():  # the scan has voided the token that this person's other connection holds
+        same = Connection.objects.filter(platform=connection.platform, account=scanned.credentials.account)
+        if adapter_type(connection.platform).personal and (other := same.exclude(id=connection.id).first()):
+            _bind(other, scanned.credentials, scanner="", for_guest=False)
+            _restart(other, State.STOPPED if other.state == State.STOPPED else State.CONNECTING)
     with writing():
         if current := Connection.objects.filter(id=connection.id, revision=connection.revision).first():
             current.platform = scanned.platform or current.platform

@@ -1,6 +1,6 @@
 """The lines that /status gives on a group's linked chats."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from gonggong.bridges.connections import true_state
 from gonggong.bridges.models import Chat, Delivery, Link
@@ -8,19 +8,28 @@ from gonggong.chat.commands.call import Call
 from gonggong.system.wording import word
 
 AMISS = [Delivery.State.HELD, Delivery.State.FAILED, Delivery.State.UNKNOWN]
+SPARED = "spared"  # held while sends are left
+LISTED = 20
 
 
 def report(call: Call) -> None:
     group, lines = call.message.group, []
-    for link in Link.objects.filter(group=group, current=True).select_related("chat__connection").order_by("id")[:20]:
+    amiss = Delivery.objects.filter(group=group, state__in=AMISS).values_list("chat", "state", "reason")
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for chat_id, state, reason in amiss:
+        counts[chat_id][SPARED if state == Delivery.State.HELD and reason["code"] != "im_held" else state] += 1
+    linked = Link.objects.filter(group=group, current=True).select_related("chat__connection", "chat__person__user")
+    for link in sorted(linked, key=lambda link: (link.chat_id not in counts, link.id))[:LISTED]:
         chat, connection = link.chat, link.chat.connection
-        amiss = Counter(chat.deliveries.filter(group=group, state__in=AMISS).values_list("state", flat=True))
         state = word(f"im_state_{true_state(connection)}", {}, group.language)
-        counts = [word(f"im_status_{name}", {"count": amiss[name]}, group.language) for name in AMISS if amiss[name]]
-        lines.append(" ".join([f"{connection.name} · {chat_label(chat)}: {state}.", *counts]))
+        parts = [word(f"im_status_{name}", {"count": n}, group.language) for name, n in sorted(counts[chat.id].items())]
+        names = {"connection": connection.name, "chat": chat_label(chat), "state": state}
+        lines.append(" ".join([word("im_status_chat", names, group.language), *parts]))
     if lines:
         call.answer("im_status", chats="\n".join(lines))
 
 
 def chat_label(chat: Chat) -> str:
-    return chat.name or f"…{chat.remote_id[-6:]}"
+    """Some platforms give no names."""
+    user = not chat.name and chat.person and chat.person.user
+    return user.username if user else chat.name or f"…{chat.remote_id.partition('@')[0][-6:]}"

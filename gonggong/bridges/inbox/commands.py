@@ -15,7 +15,8 @@ from gonggong.system.errors import Refusal
 from gonggong.system.names import name_key
 
 COMMAND = re.compile(r"(?:@\S+\s+)?/(?P<name>link|unlink|pairing|groups|use\s+group)(?:\s+(?P<rest>.*))?", re.I | re.S)
-SAY = re.compile(r"/say\s+", re.IGNORECASE)
+SAY = re.compile(r"[/／]say(?:\s+|$)", re.IGNORECASE)
+TAKES_FILES = re.compile(r"(?![/／])|[/／](?:say|append)\b", re.IGNORECASE)
 LISTED = 30
 
 
@@ -69,12 +70,12 @@ def _own_groups(chat: Chat, identity: Identity) -> tuple[User, list[Group]]:
     return user, list(Group.objects.filter(id__in=memberships(user).values("group")).order_by("id"))
 
 
-def _groups(chat: Chat, identity: Identity, text: str) -> None:
+def _groups(chat: Chat, identity: Identity, text: str, notice: str = "im_groups") -> None:
     user, groups = _own_groups(chat, identity)
     here = set(chat.links.filter(current=True, route=None).values_list("group", flat=True))
     named = ((links.group_name(group, user), group.id in here) for group in groups)
     lines = [f"{number}. {name}{' ✓' * current}" for number, (name, current) in enumerate(named, 1)]
-    tell(chat, "im_groups" if lines else "im_no_group_for_you", groups="\n".join(lines[:LISTED]))
+    tell(chat, notice if lines else "im_in_no_group", groups="\n".join(lines))
 
 
 def _use(chat: Chat, identity: Identity, text: str) -> None:
@@ -82,7 +83,7 @@ def _use(chat: Chat, identity: Identity, text: str) -> None:
     chosen = [group for number, group in enumerate(groups, 1) if text == str(number)]
     chosen = chosen or [group for group in groups if name_key(links.group_name(group, user)) == name_key(text)]
     if len(chosen) != 1:
-        _groups(chat, identity, text)
+        _groups(chat, identity, text, "im_which_group" if text else "im_groups")
         return
     links.move(chat, chosen[0], user)
     tell(chat, "im_now_in", language=chosen[0].language, group=links.group_name(chosen[0], user))

@@ -8,7 +8,7 @@ from gonggong.bridges import people
 from gonggong.bridges.contract.events import Person, Said
 from gonggong.bridges.inbox import commands, storing
 from gonggong.bridges.inbox.admission import Arrival, admit, copy_of
-from gonggong.bridges.inbox.deciding import check_decision, check_seen
+from gonggong.bridges.inbox.deciding import check_decision, check_seen, check_stray
 from gonggong.bridges.models import Chat, Identity, Inbound, RemoteMessage
 from gonggong.bridges.outbox import follower
 from gonggong.bridges.outbox.queue import tell
@@ -121,6 +121,8 @@ def deliver(incoming: Incoming) -> None:
             _overhear(incoming, text, to_bots)
         elif text or incoming.files or to_bots:
             _receive(incoming, text, to_bots)
+        elif aside:
+            tell(chat, "im_say_usage", language=link.group.language)
 
 
 def _names_a_bot(incoming: Incoming, text: str) -> bool:
@@ -148,6 +150,8 @@ def _receive(incoming: Incoming, text: str, to_bots: bool) -> None:
     if not (text or incoming.files):  # our app was mentioned, and that is all
         names = list((seats.filter(bot=default) if default else seats).values_list("member__name", flat=True))
         text = f"@{names[0]}" if incoming.quote and len(names) == 1 else "/help"
+    if to_bots and not (incoming.quote or incoming.files):
+        check_stray(chat, incoming.rows[-1].created_at, link.group_id, text)
     draft = intake.Draft(
         f"im:{incoming.rows[0].id}",
         text,
@@ -166,6 +170,8 @@ def _receive(incoming: Incoming, text: str, to_bots: bool) -> None:
         follower.follow(link, before=message.seq)
         for notice in notices:
             follower.show(chat, notice, essential=True)
+        if chat.kind == Chat.Kind.DIRECT and (notices[0].notice or {}).get("code") == "help":
+            tell(chat, "im_help_direct", language=link.group.language)
 
 
 def _record(chat: Chat, said: Said, message: Message) -> None:

@@ -9,6 +9,8 @@ from django.utils import timezone
 from gonggong.bridges.contract.adapter import ReplyWindow
 from gonggong.bridges.models import Chat, Delivery, ReplyToken
 from gonggong.bridges.vault import seal
+from gonggong.runs import asks
+from gonggong.runs.models import Run
 from gonggong.system import db
 
 RESERVED = 3  # for an approval, a question and an answer that are still to come
@@ -49,7 +51,20 @@ def grant(chat: Chat, window: ReplyWindow, token: str, at: datetime) -> None:
     (chat.tokens if window.newest_only else chat.tokens.filter(expires_at__lte=timezone.now())).all().delete()
     chat.tokens.create(token=seal(token), left=window.count, expires_at=at + timedelta(seconds=window.seconds))
     Chat.objects.filter(id=chat.id).update(prompted_only=False)
-    chat.deliveries.filter(due__isnull=False, state=Delivery.State.HELD).update(state=Delivery.State.PENDING)
+    chat.deliveries.filter(state=Delivery.State.HELD).update(state=Delivery.State.PENDING)
+
+
+def kept_from(delivery: Delivery) -> bool:
+    """While a direct chat's person waits for an answer, other people's runs must leave the reserve to it."""
+    chat = delivery.chat
+    user_id = chat.person and chat.person.user_id
+    if not user_id or not Run.objects.filter(card=delivery.message_id).exclude(requester=user_id).exists():
+        return False
+    if any(asks.may_settle(asked, user_id) for asked in asks.pending(id=delivery.ref)):
+        return False
+    unanswered = [Delivery.State.SKIPPED, Delivery.State.PENDING, Delivery.State.HELD]
+    own = {"message__run__requester": user_id, "message__recalled": False}
+    return chat.deliveries.filter(kind=Delivery.Kind.RUN, state__in=unanswered, **own).exists()
 
 
 def spend(token: ReplyToken) -> None:

@@ -8,7 +8,7 @@ from gonggong.bridges.contract.posts import Post
 from gonggong.bridges.models import Delivery
 from gonggong.bridges.outbox import cards
 from gonggong.bridges.outbox.parts import RETIRED, unsent
-from gonggong.bridges.outbox.rendering import Posts, Screen, message_post, notice_post, uploads
+from gonggong.bridges.outbox.rendering import Posts, Screen, clip, message_post, notice_post, uploads
 from gonggong.bridges.outbox.splitting import split
 from gonggong.groups.models import Message
 from gonggong.runs import asks
@@ -38,16 +38,22 @@ def content_of(delivery: Delivery) -> Content:
     if merged := list(delivery.merged.select_related("message__author")):
         own = [(delivery, content), *((each, _own_content(screen, each)) for each in merged)]
         own.sort(key=lambda pair: pair[1].at or (pair[0].message or pair[0]).created_at)
-        entries = [entry(each.whole) for _, each in own if each.whole]
-        digest = Post(status=screen.say("im_digest", count=len(entries)), text="\n\n".join(entries))
-        return Content(screen.spread(digest), digest) if entries else Content()
+        posts = [each.whole for _, each in own if each.whole]
+        return Content(screen.spread(digest := _digest(screen, posts)), digest) if posts else Content()
     return content
+
+
+def _digest(screen: Screen, posts: list[Post]) -> Post:
+    if not any(post.author for post in posts):  # only the server speaks, as when it answers a command
+        return Post(text="\n\n".join(post.text for post in posts), literal=True)
+    return Post(status=screen.say("im_digest", count=len(posts)), text="\n\n".join(map(entry, posts)))
 
 
 def entry(post: Post) -> str:
     text = "".join(split(post.text, sys.maxsize, len))  # which closes a fence that would swallow the next entry
     heading = " ".join(filter(None, [f"**{post.author}**:" if post.author else "", post.status]))
-    return "\n".join(filter(None, [heading, text, post.footer]))
+    subject = post.verbatim and f"` {clip(' '.join(post.verbatim.replace('`', ' ').split()), 200)} `"
+    return "\n".join(filter(None, [heading, text, subject, post.footer]))
 
 
 def _own_content(screen: Screen, delivery: Delivery) -> Content:

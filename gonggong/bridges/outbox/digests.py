@@ -23,12 +23,16 @@ class Waiting(NamedTuple):
         return bool(self.content.whole) and unsent(self.delivery.parts)
 
     @property
+    def is_notice(self) -> bool:
+        return bool(self.content.whole and not self.content.whole.author)
+
+    @property
     def text(self) -> str:
         return entry(self.content.whole) if self.content.whole else ""
 
 
 def companions(head: Waiting, queue: QuerySet[Delivery], budget: Budget) -> list[Delivery]:
-    """Chatter that follows chatter; or all that can be merged, when one by one it would eat into the reserve."""
+    """Chatter after chatter, and notices after a notice; or all it can, when one by one they would eat the reserve."""
     if not head.can_merge:
         return []
     first = head.delivery
@@ -36,13 +40,19 @@ def companions(head: Waiting, queue: QuerySet[Delivery], budget: Budget) -> list
     rest = list(_read(others))
     sends = sum(len(each.content.posts) for each in [head, *rest])
     if sends <= budget.left - RESERVED or (budget.takes_unprompted is not False and first.reason is None):
-        chosen = list(takewhile(lambda each: each.can_merge and not (first.essential or each.delivery.essential), rest))
+        chosen = list(takewhile(lambda each: each.can_merge and _alike(head, each), rest))
     else:
         chosen = [each for each in rest if each.can_merge]
         if not screen_for(first).fits("\n\n".join(each.text for each in [head, *chosen])):
             # An answer must not wait behind talk, or end up in a file because of it.
             chosen = [each for each in _read(others.filter(essential=first.essential)) if each.can_merge]
     return [each.delivery for each in chosen]
+
+
+def _alike(one: Waiting, other: Waiting) -> bool:
+    if one.delivery.essential or other.delivery.essential:
+        return all(each.delivery.essential and each.is_notice for each in (one, other))
+    return True
 
 
 def _read(deliveries: QuerySet[Delivery]) -> Iterator[Waiting]:

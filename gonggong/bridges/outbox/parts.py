@@ -11,6 +11,7 @@ from gonggong.protocol.base import Model, Reason
 RICH, PLAIN, FILE = range(3)
 RETIRED = "~"  # after a slot's name: the card that stood there, until its answer had to go as a new message
 PROGRESS = "progress"  # the slot of the one short line, where cards cannot be edited
+WHOLE = "whole"  # the slot of the file that holds a text too long for messages
 
 
 class Part(Model):
@@ -20,7 +21,6 @@ class Part(Model):
     shows: str = ""  # the fingerprint of what the platform has
     live: bool = False
     frozen: bool = False  # no more progress
-    held: bool = False  # it has had to wait for the chat to speak
     reason: Reason | None = None
 
     tried_at: float = 0

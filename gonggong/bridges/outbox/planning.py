@@ -9,9 +9,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from gonggong.bridges.contract.posts import Envelope, Ticket
+from gonggong.bridges.links import group_name
 from gonggong.bridges.models import Chat, Delivery, RemoteMessage, ReplyToken
 from gonggong.bridges.outbox import digests, records
-from gonggong.bridges.outbox.budget import RESERVED, Budget, budget_of
+from gonggong.bridges.outbox.budget import RESERVED, Budget, budget_of, kept_from
 from gonggong.bridges.outbox.content import Content, content_of, screen_for
 from gonggong.bridges.outbox.parts import Part, Step, next_reaction, next_recall, next_step, read_parts
 from gonggong.bridges.platforms import abilities_in, place_of
@@ -28,7 +29,7 @@ class Job:
     step: Step
     envelope: Envelope
     token: ReplyToken | None = None  # to be spent on it
-    last_word: str = ""  # how to get the rest, when this is all that the budget allows
+    postscript: str = ""  # true only now, such as how to get the rest when this is all that the budget allows
 
 
 def _chat(chat_id: str) -> Chat | None:
@@ -92,11 +93,14 @@ def _pay(job: Job, content: Content, budget: Budget) -> Job | None:
     token = budget.token_for(
         essential=essential, essentials_waiting=queue.filter(essential=True).exclude(id=delivery.id).count()
     )
+    why = "im_held" if essential or not budget.left else "im_held_chatter"
+    if token and budget.left <= RESERVED and kept_from(delivery):
+        token, why = None, "im_held_for_own"
     if not (token or (budget.unprompted and not content.progress)):
         if content.progress:
             records.finish(delivery, live=content.working)
         else:
-            records.hold(delivery, job.step, budget)
+            records.hold(delivery, budget, why)
         return None
     if others := digests.companions(digests.Waiting(delivery, content), queue, budget):
         with writing(shared=True):
@@ -104,7 +108,16 @@ def _pay(job: Job, content: Content, budget: Budget) -> Job | None:
         return None
     ticket = Ticket(unseal(token.token), token.numbered + 1) if token else None
     last_word = _last_word(job, content, budget) if token and not budget.takes_unprompted else ""
-    return replace(job, envelope=replace(job.envelope, ticket=ticket), token=token, last_word=last_word)
+    postscript = "\n".join(filter(None, [_origin(delivery), last_word]))
+    return replace(job, envelope=replace(job.envelope, ticket=ticket), token=token, postscript=postscript)
+
+
+def _origin(delivery: Delivery) -> str:
+    """A run still reports to a chat that has moved on, where a plain reply would go to another group."""
+    left = delivery.chat.links.filter(group=delivery.group_id, current=False).select_related("group").first()
+    if not (left and (reader := delivery.chat.person and delivery.chat.person.user)):
+        return ""
+    return screen_for(delivery).say("im_from_group", group=group_name(left.group, reader))
 
 
 def _last_word(job: Job, content: Content, budget: Budget) -> str:
@@ -166,7 +179,9 @@ def progress_jobs(chat_id: str) -> list[Job] | None:
             records.requeue(delivery)  # its first words open a stream
         elif not content.working:
             records.rest(delivery)
-    if abilities.typing_seconds and not jobs and (token := chat.tokens.order_by("id").last()):
+    window = abilities.window if abilities.typing_seconds and not jobs else None
+    if window and (tokens := budget_of(chat, window).tokens):  # typing promises a message, so one must be possible
+        token = tokens[-1]
         envelope = Envelope(place_of(chat), chat.id, ticket=Ticket(unseal(token.token), token.numbered))
         jobs.append(Job(cards[0], Step("type", "", Part()), envelope))
     return jobs

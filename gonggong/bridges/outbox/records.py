@@ -4,7 +4,7 @@ import time
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from gonggong.bridges import connections
@@ -20,7 +20,7 @@ from gonggong.bridges.contract.failures import (
 from gonggong.bridges.contract.posts import Envelope, Sent
 from gonggong.bridges.models import Delivery, RemoteMessage, ReplyToken
 from gonggong.bridges.outbox import budget
-from gonggong.bridges.outbox.parts import FILE, PROGRESS, RETIRED, Part, Step, fingerprint, read_parts
+from gonggong.bridges.outbox.parts import FILE, PROGRESS, RETIRED, WHOLE, Part, Step, fingerprint, read_parts
 from gonggong.bridges.outbox.queue import announce, tell, touch
 from gonggong.bridges.platforms import abilities_in
 from gonggong.bridges.vault import seal
@@ -67,13 +67,12 @@ def requeue(delivery: Delivery) -> None:
         touch(_row(delivery))
 
 
-def hold(delivery: Delivery, step: Step, spent: budget.Budget) -> None:
+def hold(delivery: Delivery, spent: budget.Budget, why: str) -> None:
     """Unless a message has just brought more sends, or it has changed meanwhile."""
     with writing(shared=True):
         unchanged = _row(delivery).select_for_update().filter(revision=delivery.revision)
         if budget.newest(delivery.chat, lock=True) == spent.newest and unchanged.first():
-            _keep(delivery, {step.slot: step.part.but(held=True)})
-            _show(delivery, State.HELD, Reason(code="im_held" if delivery.essential else "im_held_chatter"))
+            _show(delivery, State.HELD, Reason(code=why))
 
 
 def merge(head: Delivery, others: list[Delivery]) -> None:
@@ -129,7 +128,8 @@ def succeed(delivery: Delivery, step: Step, envelope: Envelope, sent: Sent) -> N
             budget.note_unprompted(delivery.chat)
     if step.verb == "send" or sent.aliases:
         # A quote of a digest means its last answer.
-        last = delivery.merged.filter(kind=Delivery.Kind.RUN).order_by("id").last() or delivery
+        answers = Delivery.objects.filter(Q(id=delivery.id) | Q(digest_of=delivery), kind=Delivery.Kind.RUN)
+        last = answers.order_by("message__run__ended_at").last() or delivery
         where = {"chat": delivery.chat, "message_id": last.message_id, "in_thread": envelope.in_thread}
         copies = (
             RemoteMessage(remote_id=name, alias=name != sent.id, **where) for name in [sent.id, *sent.aliases] if name
@@ -169,7 +169,7 @@ def _fail_send(delivery: Delivery, step: Step, part: Part, failure: Failure) -> 
     if in_doubt and isinstance(failure, WindowClosed):
         give_up(delivery, step)
     elif isinstance(failure, TryLater | SignedOut | WindowClosed):
-        _keep(delivery, {step.slot: Part(round=part.round, style=part.style, held=part.held)})
+        _keep(delivery, {step.slot: Part(round=part.round, style=part.style)})
         if not isinstance(failure, WindowClosed):
             _postpone(delivery, failure)
     elif isinstance(failure, ContentRefused) and part.style < FILE and not (step.post.upload or step.post.live):
@@ -179,6 +179,8 @@ def _fail_send(delivery: Delivery, step: Step, part: Part, failure: Failure) -> 
         connections.count(delivery.chat.connection_id, "failed")
         if isinstance(failure, Screened) and delivery.message_id and not step.post.live:
             tell(delivery.chat, failure.reason.code, language="", once=True, **failure.reason.params)
+        elif step.slot == WHOLE and delivery.group_id:  # its opening has promised it
+            tell(delivery.chat, "im_rest_not_sent", once=True)
 
 
 def _postpone(delivery: Delivery, failure: Failure) -> None:

@@ -12,6 +12,7 @@ from gonggong.bridges.contract.adapter import Abilities
 from gonggong.bridges.contract.events import Person
 from gonggong.bridges.contract.posts import Button, Post, Upload
 from gonggong.bridges.models import Chat
+from gonggong.bridges.outbox.parts import WHOLE
 from gonggong.bridges.outbox.splitting import split
 from gonggong.bridges.platforms import abilities_in
 from gonggong.groups.attachments import stored_file
@@ -85,7 +86,7 @@ class Screen:
             return {"0": replace(post, text="".join(texts))}
         if len(texts) > most:
             opening = replace(post, text=texts[0], footer=f"{self.say('im_rest_in_file')}\n{post.footer}".strip())
-            return {"0": opening, "whole": Post(upload=Upload(self.say("im_whole_text_file"), post.text.encode()))}
+            return {"0": opening, WHOLE: Post(upload=Upload(self.say("im_whole_text_file"), post.text.encode()))}
         posts = [Post(post.author, f"{number}/{len(texts)}", text=text) for number, text in enumerate(texts, 1)]
         posts[0] = replace(post, text=texts[0], footer="", buttons=())
         posts[-1] = replace(posts[-1], footer=post.footer, buttons=post.buttons)

@@ -10,11 +10,12 @@ from django.http import Http404
 from django.utils import timezone
 
 from gonggong.bridges import connections
-from gonggong.bridges.contract.adapter import Adapter
+from gonggong.bridges.contract.adapter import Abilities, Adapter
 from gonggong.bridges.contract.events import Clicked, Person, Reacted, Recalled, Said
 from gonggong.bridges.contract.failures import Failure
 from gonggong.bridges.inbox import gestures, messages, storing
 from gonggong.bridges.inbox.admission import copy_of
+from gonggong.bridges.inbox.commands import TAKES_FILES
 from gonggong.bridges.inbox.storing import Waiting
 from gonggong.bridges.models import Chat, Connection, Inbound
 from gonggong.bridges.outbox.queue import tell
@@ -38,7 +39,7 @@ class Receiver:
     async def drain(self, lane: str, woken: asyncio.Event) -> None:
         while found := await query(self._next, lane):
             connection, chat, waiting, nameless = found
-            burst = _burst(waiting, abilities_in(chat).burst_seconds if chat else 0)
+            burst = _burst(waiting, abilities_in(chat)) if chat else waiting[:1]
             if isinstance(burst, float):
                 await nap(woken, burst)
                 continue
@@ -117,18 +118,20 @@ async def _or(lookup: Awaitable[T], fallback: T) -> T:
         return fallback
 
 
-def _burst(waiting: list[Waiting], patience: float) -> list[Waiting] | float:
+def _burst(waiting: list[Waiting], able: Abilities) -> list[Waiting] | float:
     """Files sent one by one, up to the words that go with them; or else the seconds to wait for more."""
-    first = waiting[0].event
+    first, patience = waiting[0].event, able.burst_seconds
     burst: list[Waiting] = []
     for each in waiting:
         event = each.event
         joins = isinstance(event, Said) and isinstance(first, Said) and event.sender.id == first.sender.id
-        if burst and not (joins and isinstance(event, Said) and not messages.plain_words(event).startswith("/")):
+        if burst and not (joins and isinstance(event, Said) and TAKES_FILES.match(messages.plain_words(event))):
             return burst
         burst.append(each)
         if not (patience and isinstance(event, Said) and event.media and not messages.plain_words(event)):
             return burst
+        if len(burst) == 1 and all((item.size or 0) > able.max_download for item in event.media):
+            return burst  # there is nothing to wait with, and its sender is told at once
     left = patience - (timezone.now() - burst[-1].row.created_at).total_seconds()
     return float(left) if left > 0 and len(burst) < MAX_BURST else burst
 

@@ -88,7 +88,7 @@ class Sender:
         adapter, envelope, part, post = self._adapter, job.envelope, job.step.part, job.step.post
         match job.step.verb:
             case "send":
-                return await adapter.send(envelope, replace(post, footer=f"{post.footer}\n{job.last_word}".strip()))
+                return await adapter.send(envelope, replace(post, footer=f"{post.footer}\n{job.postscript}".strip()))
             case "edit":
                 return await adapter.edit(
                     envelope, Sent(part.id, handle=unseal(part.handle) if part.handle else {}), post

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from gonggong.bridges.contract.events import Media, Person, Place, Said
+from gonggong.bridges.contract.events import Media, Opened, Person, Place, Said
 from gonggong.bridges.wechat.wire import Content, Item, Reference, Update
 
 FROM_BOT, GENERATING = 2, 1
@@ -17,17 +17,25 @@ VOICE_ENDINGS = {5: "amr", 7: "mp3"}
 log = logging.getLogger(__name__)
 
 
-def read_all(updates: Any, person: str) -> Iterator[Said]:
+def read_all(updates: Any, person: str) -> Iterator[Said | Opened]:
     for raw in updates if isinstance(updates, list) else []:
         try:
             update = Update.model_validate(raw)
         except ValidationError as error:
             log.warning("WeChat sent a malformed message: %s", [each["loc"] for each in error.errors()[:3]])
+            yield from _token_of(raw, person)
             continue
         finished = update.item_list and update.message_state != GENERATING
         if finished and update.message_type != FROM_BOT and not update.group_id:
             name = update.message_id or update.item_list[0].msg_id or alias_of(json.dumps(raw, sort_keys=True))
             yield _said(update, name, update.from_user_id or person)
+
+
+def _token_of(raw: Any, person: str) -> Iterator[Opened]:
+    """A message that cannot be read may still have voided the last context token, and answers need the new one."""
+    token = raw.get("context_token") if isinstance(raw, dict) and raw.get("from_user_id") == person else None
+    if token and isinstance(token, str) and token.isascii():
+        yield Opened(key=alias_of(token), place=Place(id=person, kind="direct"), reply_token=token)
 
 
 def alias_of(text: str) -> str:
