@@ -10,7 +10,10 @@ from gonggong.bots.actions import own_bots, seat_bot, set_mode
 from gonggong.bots.models import Bot, Workspace
 from gonggong.bridges import links
 from gonggong.bridges.models import Chat, Link, Route
+from gonggong.bridges.outbox.queue import tell
+from gonggong.bridges.platforms import adapter_type
 from gonggong.groups import actions as groups
+from gonggong.groups.access import memberships
 from gonggong.groups.models import Group
 from gonggong.system import broadcast
 from gonggong.system.audit import audit
@@ -104,6 +107,8 @@ def own_link(chat: Chat, route: Route | None, user: User) -> Link | None:
         group = groups.create_group(host, f"{chat.connection.name} · {chat.name or user.username}"[:MAX_NAME])
         for bot in bots:
             _seat(group, bot, route)
+        if adapter_type(chat.connection.platform).personal and memberships(user).exclude(group=group).exists():
+            tell(chat, "im_own_group", language=group.language)  # a scan has told them nothing of groups
         return links.add(chat, group, own=True, route=route)
 
 

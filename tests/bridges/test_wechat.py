@@ -62,6 +62,7 @@ def test_a_member_binds_by_qr_and_pin_and_scans_again_when_the_token_goes_stale(
     eventually(lambda: member.get(route)["state"] == "online")
     assert owner.refusal("GET", route)[0] == 404
     assert member.post(f"{route}/check")["ok"]
+    phone.wait_for("Send /groups", after=phone.say("hello"))
     phone.wait_for("now the group", after=phone.say("/use group Sample group"))
     secrets = [phone.token, phone.context_token]
     assert phone.token not in json.dumps(member.get(route))
@@ -87,9 +88,12 @@ def test_an_invitation_makes_a_guest_who_works_in_a_group_from_wechat_alone(wech
     route = f"/connections/{admin.post('/connections', platform='wechat', for_guest=True)['id']}"
     phone.scan(scan_of(admin, route)["url"])
     eventually(lambda: admin.get(route)["state"] == "online")
+    (guest,) = (person["user"] for person in admin.all(f"{route}/people"))
+    admin.post(f"{route}/scan")  # before they have said a word, which must not make them the admin
+    phone.scan(scan_of(admin, route)["url"])
+    phone.wechat.wait(lambda: len([token for token, whose in wechat.token_owners.items() if whose is phone]) == 2)
     phone.wait_for("no group yet", after=phone.say("hello"))
 
-    (guest,) = (person["user"] for person in admin.all(f"{route}/people"))
     owner.post(f"/groups/{group}/members", user=guest)
     phone.say("/use group 1")
     phone.wait_for("xxxx", after=phone.say("[[big 4]]"))
@@ -99,23 +103,37 @@ def test_an_invitation_makes_a_guest_who_works_in_a_group_from_wechat_alone(wech
     admin.delete(route)
 
 
+def test_a_second_binding_of_one_account_is_refused_and_leaves_the_first_working(chat, member):
+    route = f"/connections/{member.post('/connections', platform='wechat')['id']}"
+    chat.phone.scan(scan_of(member, route)["url"])
+    eventually(lambda: member.get(route)["reason"] == "im_account_bound")
+    chat.told("/groups", "Sample group ✓")
+    member.delete(route)
+
+
 def test_one_chat_takes_part_in_its_persons_groups(chat, owner, member, group, bot):
     other = owner.create_group(member, name="第二组")
     for name in ("qa", "docs"):
         owner.add_bot(other, name)
     assert "dev" in chat.told("/bots").text
+    chat.told("/help", "/use group NUMBER")
+    chat.told("/say", "Write your words after it")
+    chat.phone.send_image(png())
     chat.phone.say("/say just talking")
     owner.send(group, "from the web")
     assert chat.phone.wait_for("from the web").text == f"**{owner.username}**\n\nfrom the web"
 
     assert chat.told("/groups").text.endswith("1. Sample group ✓\n2. 第二组")
+    chat.told("/use group 3", "does not name one of your groups")
     chat.told("/use group 第二组", "now the group 第二组")
     owner.send(group, "in the group that was left")
     chat.told("who takes this?", "@qa @docs")
     assert chat.told("＠docs\u2005[[big 3]]", "xxx").text.startswith("**docs**")
 
-    said = [(message["author"]["name"], message["text"]) for message in owner.all(f"/groups/{group}/messages")]
-    assert (member.username, "just talking") in said
+    assert all(f"{name} is idle" in chat.told("/status", "Linked chats").text for name in ("qa", "docs"))
+
+    (said,) = (message for message in owner.all(f"/groups/{group}/messages") if message["text"] == "just talking")
+    assert (said["author"]["name"], len(said["files"])) == (member.username, 1)
     assert owner.all(f"/groups/{group}/runs") == []
     assert not any(words in message.text for message in chat.phone.received for words in ("was left", "just talking"))
 
@@ -195,6 +213,18 @@ def test_past_a_limit_the_sender_is_told_and_the_text_still_counts(chat, owner, 
         phone.wait_for(words)
     assert [name for name, _ in landed(owner, group, bot)] == ["0.txt", "1.txt", "2.txt", "3.txt", "a.bin"]
     assert len(phone.calls_of("download")) == 7  # not the ninth, nor the one that said it was too large
+
+
+def test_a_file_that_says_it_is_too_large_does_not_wait_for_words(chat, owner, group, bot):
+    item = chat.phone.file_item("huge.bin", b"sample")
+    item["file_item"]["len"] = str(20 * MIB + 1)
+    chat.phone.send(item)
+
+    run = run_of(chat, lambda: chat.phone.say("[[prompt]]"))
+
+    chat.phone.wait_for("huge.bin was left out")
+    assert "huge.bin was left out" in json.loads(run["reply"])[-2]
+    assert not chat.phone.calls_of("download")
 
 
 def test_a_stalled_binding_delays_no_other(chat, wechat, owner, group, bot):

@@ -53,11 +53,15 @@ def test_a_hundred_steps_and_a_busy_room_leave_sends_for_the_approval_and_the_an
     asked = phone.say("[[read README]] " * 100 + f"[[wait {gate}]] [[run touch made]] [[big 9]]")
     phone.wechat.wait(lambda: phone.typing)
     assert texts_after(phone, asked) == []
-    for number in range(12):
+    for number in range(7):
         member.send(group, f"chatter {number}.")
-        eventually(lambda: not chat.deliveries(state="pending") and len(chat.deliveries()) == number + 2)  # noqa: B023
+        phone.wait_for(f"chatter {number}.")
+    for number in range(7, 12):
+        member.send(group, f"chatter {number}.")
     assert {each["reason"] for each in chat.wait_held(5)} == {"im_held_chatter"}
     assert "Send /status" in phone.received[-1].text
+    member.send(group, "/status")
+    assert "to keep sends for its answers and approvals: 5" in owner.all(f"/groups/{group}/messages")[0]["text"]
     gate.touch()
     phone.wait_for("touch made")
     (run,) = owner.all(f"/groups/{group}/runs")
@@ -68,6 +72,23 @@ def test_a_hundred_steps_and_a_busy_room_leave_sends_for_the_approval_and_the_an
     everything = "\n".join(texts_after(phone, asked))
     assert re.findall(r"chatter (\d+)\.", everything) == [str(number) for number in range(12)]
     assert (everything.count("xxxxxxxxx"), phone.refusals) == (1, [])
+
+
+def test_other_peoples_answers_leave_the_last_sends_to_ones_own(chat, owner, member, group, gate):
+    owner.add_bot(group, "qa")
+    phone = chat.phone
+    asked = phone.say(f"@dev [[wait {gate}]] [[big 9]]")
+    phone.wechat.wait(lambda: phone.typing)
+    chat.spend_down_to(3)
+    member.finish(member.ask(group, "@qa [[say for]] [[say eign]]"))
+    assert [each["reason"] for each in chat.wait_held(2)] == ["im_held_chatter", "im_held_for_own"]
+
+    approval = owner.approval(member.ask(group, "@qa [[run touch made]]"))
+    phone.wait_for(f"/approve {approval['number']}")  # it is the owner's to decide
+    gate.touch()
+
+    phone.wait_for("xxxxxxxxx")
+    assert ("".join(texts_after(phone, asked)).count("foreign"), phone.refusals) == (1, [])
 
 
 def test_after_the_window_has_closed_all_is_held_without_retries_and_goes_once_with_the_newest_token(
@@ -111,10 +132,7 @@ def test_the_last_send_says_how_to_get_the_rest_even_when_it_is_a_file(chat, own
     phone = chat.phone
     asked = phone.say(f"[[wait {gate}]] [[big 9000]]")
     phone.wechat.wait(lambda: phone.typing)
-    while phone.sends_left > 2:
-        sent = len(phone.received)
-        owner.post(f"{chat.route}/test", chat=owner.all(f"{chat.route}/chats")[0]["id"])
-        phone.wechat.wait(lambda sent=sent: len(phone.received) > sent)
+    chat.spend_down_to(2)
     assert not any(LAST_WORD in text for text in texts_after(phone, asked))
     gate.touch()
     (file,) = phone.wait_for(where=lambda message: message.files).files
@@ -124,6 +142,7 @@ def test_the_last_send_says_how_to_get_the_rest_even_when_it_is_a_file(chat, own
     owner.finish(owner.ask(group, "@dev [[say late]] [[say comer]]"))
     chat.wait_held(2)
     chat.told("/status", "latecomer")
+    assert "Held" not in phone.wait_for(f"WeChat · {owner.username}: online.").text
     assert not phone.refusals
 
 
@@ -172,9 +191,58 @@ def test_a_held_approval_that_has_expired_says_so_and_one_that_was_decided_is_dr
     server.sql("UPDATE runs_approval SET expires_at = %s WHERE id = %s", datetime.now(UTC), second["id"])
     owner.finish(run)
 
-    chat.told("/say back", f"#{second['number']} expired")
+    assert "touch two" in chat.told("/say back", f"#{second['number']} expired").text
 
     assert not any("Reply 1" in message.text for message in chat.phone.received)
+
+
+def test_a_reply_acts_only_on_a_request_that_the_chat_was_shown_and_that_still_waits(chat, owner, group, gate):
+    phone = chat.phone
+    chat.told(f"[[run touch one]] [[run touch two]] [[wait {gate}]]", "touch one")
+    (run,) = (each["id"] for each in owner.all(f"/groups/{group}/runs"))
+    with phone.hang("send") as stalled:
+        owner.send(group, "this blocks the queue")
+        stalled.wait_hit()
+        owner.post(f"/approvals/{(first := owner.approval(run))['id']}/decision", decision="once")
+        second = eventually(lambda: (found := owner.approval(run))["id"] != first["id"] and found)
+        phone.say("1")
+        eventually(lambda: "had not reached you" in owner.all(f"/groups/{group}/messages")[0]["text"])
+    phone.wait_for("touch two")
+
+    owner.post(f"/approvals/{second['id']}/decision", decision="once")
+
+    chat.told("1", f"#{second['number']} is no longer waiting")
+    assert len(owner.all(f"/groups/{group}/runs")) == 1
+
+
+def test_a_run_still_reports_after_a_switch_of_groups_and_takes_replies_by_quote(chat, owner, group, gate):
+    other = owner.create_group(name="Other")
+    run = owner.ask(group, f"@dev [[wait {gate}]] [[run touch made]] [[big 9]]")
+    chat.phone.wechat.wait(lambda: chat.phone.typing)
+    chat.told("/use group other", "now the group Other")
+    gate.touch()
+    card = chat.phone.wait_for("From the group Sample group", where=lambda message: "Reply 1" in message.text)
+
+    chat.told("1", "Quote it")
+    answer = chat.told("1", "xxxxxxxxx", quote=card)
+
+    assert ("From the group" in answer.text, owner.run(run)["state"]) == (True, "completed")
+    assert "1" not in [message["text"] for message in owner.all(f"/groups/{other}/messages")]
+
+
+def test_a_message_that_cannot_be_read_still_brings_its_token(chat, owner, group):
+    close_window(chat, group)
+    chat.phone.send(item_list="malformed")
+    chat.phone.wait_for("into a closed window")
+
+
+def test_a_long_answer_whose_file_is_refused_says_so_and_can_be_sent_again(chat, owner):
+    chat.phone.fail("upload", status=403)
+    chat.told("[[big 9000]]", "could not be sent")
+    (failed,) = eventually(lambda: chat.deliveries(state="failed"))
+    owner.post(f"/deliveries/{failed['id']}/resend")
+    assert chat.phone.wait_for(where=lambda message: message.files).files[0].data == b"x" * 9000
+    assert sum("xxx" in message.text for message in chat.phone.received) == 1
 
 
 def test_a_send_of_unknown_outcome_is_shown_as_that_and_repeated_only_on_request(chat, owner, group):

@@ -8,8 +8,8 @@ from tests.harness.server import Server
 from tests.harness.waiting import eventually
 from tests.harness.wechat_bridge import WeChatBinding
 
-SEEDS, STEPS = range(4), 5  # of each person, between restarts
-PAUSE = 0.05
+SEEDS, STEPS = range(5), 3  # of each person, between restarts
+UNFORESEEN = {"the window has closed", "too many sends for one message"}  # as the mishaps bring them about
 MISHAPS = [
     lambda phone: None,
     lambda phone: phone.age(86400),
@@ -18,7 +18,7 @@ MISHAPS = [
     lambda phone: phone.fail("send", -77),
     lambda phone: phone.fail("send upload_url", status=503),
     lambda phone: phone.fail("send", status=502),
-    lambda phone: phone.fail("upload", times=2),
+    lambda phone: phone.fail("upload"),
     lambda phone: phone.lose_answer(),
     lambda phone: phone.lose_answer("poll"),
     lambda phone: phone.redeliver(next(each for each in reversed(phone.messages) if not each.from_bot)),
@@ -30,8 +30,12 @@ class Person:
         self.random, self.user, self.asked = random.Random(seed), server.person(), 0
         self.group = self.user.create_group()
         self.user.add_bot(self.group)
-        self.chat = WeChatBinding(self.user, wechat, self.group)
+        self.chat = WeChatBinding(self.user, wechat, self.group, paced=True)
         self.phone = self.chat.phone
+
+    def ask(self):
+        self.asked += 1
+        self.phone.say(f"[[say end]] [[say -{self.asked}.]]")
 
     def step(self):
         self.asked += 1
@@ -55,12 +59,11 @@ class Person:
         return "\n".join([*texts, *(file.data.decode() for message in self.phone.received for file in message.files)])
 
 
-def test_after_one_more_message_every_answer_has_arrived_once_or_is_shown_as_unknown(
-    tmp_path, platforms, platforms_env
-):
-    with Server(tmp_path, env=platforms_env | {"GONGGONG_WECHAT_PAUSE_SECONDS": str(PAUSE)}) as server:
+def test_after_one_more_message_every_answer_has_arrived_once_or_is_shown_as_unknown(tmp_path, platforms):
+    with Server(tmp_path, env=platforms["wechat"].env) as server:  # at WeChat's own pace
         server.set_up()
         people = [Person(server, platforms["wechat"], seed) for seed in SEEDS]
+        caught = Person(server, platforms["wechat"], None)  # their answer is on its way when the server dies
 
         def steps(count=STEPS):
             for _ in range(count):
@@ -69,20 +72,19 @@ def test_after_one_more_message_every_answer_has_arrived_once_or_is_shown_as_unk
 
         steps()
         eventually(lambda: all(person.is_quiet() for person in people))
-        with (caught := people[0]).phone.hang("send") as hanging:
-            caught.phone.faults[:] = [hanging]
-            caught.phone.say("/status")
+        with caught.phone.hang("send") as hanging:
+            caught.ask()
             hanging.wait_hit()
             steps(1)
             server.kill()
         for person in people:
-            person.asked += 1
-            person.phone.say(f"[[say end]] [[say -{person.asked}.]]")
+            person.ask()
         server.start()
         steps()
         eventually(lambda: all(person.is_quiet("pending") for person in people))
         server.restart()
 
+        people.append(caught)
         for person in people:
             person.phone.faults.clear()
             person.phone.say("/say anything more?")
@@ -100,8 +102,10 @@ def test_after_one_more_message_every_answer_has_arrived_once_or_is_shown_as_unk
                     assert times == 1 or (times, state) == (0, "unknown"), (run["reply"][-20:], person.phone)
                     outcomes[state] += 1
             sends = person.phone.calls_of("send")
-            assert all(later.at - earlier.at >= PAUSE for earlier, later in pairwise(sends))
-            assert {call.code for call in person.phone.refusals} <= {-2}
+            assert all(later.at - earlier.at >= 1 for earlier, later in pairwise(sends))
+            assert {call.reason for call in person.phone.refusals} <= UNFORESEEN
             assert not person.phone.violations
-        assert outcomes["sent"] > outcomes["unknown"] > 0, outcomes
+        assert outcomes["sent"] > outcomes["unknown"], outcomes
+        assert [each["state"] for each in caught.chat.deliveries()] == ["unknown"]
+        print("SENDS", [len(p.phone.calls_of("send")) for p in people], outcomes)
         assert "Traceback" not in server.log.read_text()

@@ -32,6 +32,13 @@ class WeChatBinding:
         """The first message after `text` that has the expected words."""
         return self.phone.wait_for(expected, after=self.phone.say(text, **how))
 
+    def spend_down_to(self, left):
+        """With test sends, one by one, so that none are merged."""
+        (chat,) = self.user.all(f"{self.route}/chats")
+        while (before := self.phone.sends_left) > left:
+            self.user.post(f"{self.route}/test", chat=chat["id"])
+            self.phone.wechat.wait(lambda before=before: self.phone.sends_left < before)
+
     def deliveries(self, **query):
         """To this chat, oldest first."""
         (chat,) = self.user.all(f"{self.route}/chats")

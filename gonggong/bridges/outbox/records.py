@@ -97,6 +97,8 @@ def begin(delivery: Delivery, step: Step, envelope: Envelope, token: ReplyToken 
     """Before a first try, so that after a crash the same is tried again, or nothing is. In a transaction."""
     if token:
         budget.spend(token)
+    if delivery.state == State.HELD:  # it had given way, and must be finished even if this is the last spare send
+        _show(delivery, State.PENDING, None)
     ticket = envelope.ticket and seal([envelope.ticket.token, envelope.ticket.number])
     trying = step.part.but(
         state="trying",

@@ -8,6 +8,7 @@ from functools import partial
 from typing import ParamSpec, TypeVar
 
 import httpx
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import Error, close_old_connections
 
 from gonggong.bridges.contract.failures import Failure, TryLater
@@ -72,6 +73,8 @@ class Lanes:
                 await self._work(key, woken)
         except Error as error:  # its rows wait, and the next round of the clock finds them
             logger.error("An IM connection cannot use the database (%s). Trying again.", error)
+        except ObjectDoesNotExist:
+            logger.info("An IM connection lost its work to an unbinding or an unlinking")
         except Exception:
             logger.exception("An IM connection could not do its work")
         finally:

@@ -53,7 +53,8 @@ class Receiver:
             except (OperationalError, InterfaceError):
                 raise
             except Exception:  # it must not block the events behind it
-                logger.exception("An IM event could not be dealt with")
+                if await query(Inbound.objects.filter(id=rows[0].id).exists):  # or else it was unbound meanwhile
+                    logger.exception("An IM event could not be dealt with")
                 await query(_refuse, rows, chat, "im_event_failed", {})
 
     def _next(self, lane: str) -> tuple[Connection, Chat | None, list[Waiting], bool] | None:
