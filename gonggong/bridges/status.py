@@ -14,10 +14,10 @@ LISTED = 20
 
 def report(call: Call) -> None:
     group, lines = call.message.group, []
-    amiss = Delivery.objects.filter(group=group, state__in=AMISS).values_list("chat", "state", "reason")
+    amiss = Delivery.objects.filter(group=group, state__in=AMISS).values_list("chat", "state", "reason__code")
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for chat_id, state, reason in amiss:
-        counts[chat_id][SPARED if state == Delivery.State.HELD and reason["code"] != "im_held" else state] += 1
+        counts[chat_id][SPARED if state == Delivery.State.HELD and reason != "im_held" else state] += 1
     linked = Link.objects.filter(group=group, current=True).select_related("chat__connection", "chat__person__user")
     for link in sorted(linked, key=lambda link: (link.chat_id not in counts, link.id))[:LISTED]:
         chat, connection = link.chat, link.chat.connection

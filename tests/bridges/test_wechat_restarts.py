@@ -28,6 +28,7 @@ MISHAPS = [
 class Person:
     def __init__(self, server, wechat, seed):
         self.random, self.user, self.asked = random.Random(seed), server.person(), 0
+        self.mishaps = self.random.sample(MISHAPS, len(MISHAPS))
         self.group = self.user.create_group()
         self.user.add_bot(self.group)
         self.chat = WeChatBinding(self.user, wechat, self.group, paced=True)
@@ -42,7 +43,7 @@ class Person:
         size, seconds = self.random.choice([1, 1, 4000, 7000]), self.random.choice([0, 0, 0.3])
         request = f"@dev [[sleep {seconds}]] [[big {size}]] [[say  end]] [[say -{self.asked}.]]"
         self.phone.say(request) if self.random.random() < 0.5 else self.user.send(self.group, request)
-        self.random.choice(MISHAPS)(self.phone)
+        self.mishaps.pop()(self.phone)
 
     def runs(self):
         return self.user.all(f"/groups/{self.group}/runs")
@@ -63,7 +64,7 @@ def test_after_one_more_message_every_answer_has_arrived_once_or_is_shown_as_unk
     with Server(tmp_path, env=platforms["wechat"].env) as server:  # at WeChat's own pace
         server.set_up()
         people = [Person(server, platforms["wechat"], seed) for seed in SEEDS]
-        caught = Person(server, platforms["wechat"], None)  # their answer is on its way when the server dies
+        caught = Person(server, platforms["wechat"], 0)  # their answer is on its way when the server dies
 
         def steps(count=STEPS):
             for _ in range(count):
@@ -107,5 +108,4 @@ def test_after_one_more_message_every_answer_has_arrived_once_or_is_shown_as_unk
             assert not person.phone.violations
         assert outcomes["sent"] > outcomes["unknown"], outcomes
         assert [each["state"] for each in caught.chat.deliveries()] == ["unknown"]
-        print("SENDS", [len(p.phone.calls_of("send")) for p in people], outcomes)
         assert "Traceback" not in server.log.read_text()
