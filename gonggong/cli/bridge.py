@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from gonggong.cli import preparing
+from gonggong.cli.channels import channels_option, chosen_platforms
 from gonggong.cli.operating import existing_data_option, plain_errors
-from gonggong.cli.options import channels_option, chosen_platforms, data_option
+from gonggong.cli.options import data_option
 from gonggong.cli.serve import prepared
 
 

@@ -48,23 +48,6 @@ data_option = click.option(
 )
 
 
-channels_option = click.option(
-    "--channels",
-    default="",
-    help="The IM platforms whose connections run here, such as feishu,qq, or none. All, unless it is given.",
-)
-
-
-def chosen_platforms(channels: str) -> list[str]:
-    """Once Django is loaded."""
-    from gonggong.bridges.platforms import ADAPTERS
-
-    names = channels.lower().replace("weixin", "wechat").replace(",", " ").split() or list(ADAPTERS)
-    if names != ["none"] and (unknown := [name for name in names if name not in ADAPTERS]):
-        raise click.BadParameter(f"{unknown[0]} is none of {', '.join(ADAPTERS)}.", param_hint="--channels")
-    return [name for name in names if name in ADAPTERS]
-
-
 def _machine_folder(context: click.Context, option: click.Parameter, value: Path | None) -> Path:
     """A server's folder has a runner already, and two would end each other's agents."""
     beside = DEFAULT_DATA.with_name("gonggong-machine")

@@ -8,8 +8,9 @@ from pathlib import Path
 import click
 
 from gonggong.cli import preparing
+from gonggong.cli.channels import channels_option, chosen_platforms
 from gonggong.cli.operating import plain_errors
-from gonggong.cli.options import channels_option, chosen_platforms, data_option, need_git
+from gonggong.cli.options import data_option, need_git
 
 
 @click.command()
