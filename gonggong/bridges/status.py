@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from gonggong.bridges.connections import true_state
 from gonggong.bridges.models import Chat, Delivery, Link
+from gonggong.bridges.outbox.budget import GAVE_WAY
 from gonggong.chat.commands.call import Call
 from gonggong.system.wording import word
 
@@ -17,7 +18,7 @@ def report(call: Call) -> None:
     amiss = Delivery.objects.filter(group=group, state__in=AMISS).values_list("chat", "state", "reason__code")
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for chat_id, state, reason in amiss:
-        counts[chat_id][SPARED if state == Delivery.State.HELD and reason != "im_held" else state] += 1
+        counts[chat_id][SPARED if state == Delivery.State.HELD and reason in GAVE_WAY else state] += 1
     linked = Link.objects.filter(group=group, current=True).select_related("chat__connection", "chat__person__user")
     for link in sorted(linked, key=lambda link: (link.chat_id not in counts, link.id))[:LISTED]:
         chat, connection = link.chat, link.chat.connection

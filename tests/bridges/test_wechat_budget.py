@@ -236,9 +236,12 @@ def test_a_message_that_cannot_be_read_still_brings_its_token(chat, owner, group
     chat.phone.wait_for("into a closed window")
 
 
-def test_a_long_answer_whose_file_is_refused_says_so_and_can_be_sent_again(chat, owner):
-    chat.phone.fail("upload", status=403)
-    chat.told("[[big 9000]]", "could not be sent")
+def test_a_long_answer_whose_file_is_refused_is_tried_after_two_more_messages_and_then_by_resend(chat, owner):
+    refusal = chat.phone.fail("upload", status=403, times=3)
+    for tries, text in enumerate(["[[big 9000]]", "/say again"], 1):
+        chat.told(text, "is tried again")
+        assert ([each["reason"] for each in chat.wait_held(1)], refusal.hits) == (["im_held_file"], tries)
+    chat.told("/say once more", "could not be sent")
     (failed,) = eventually(lambda: chat.deliveries(state="failed"))
     owner.post(f"/deliveries/{failed['id']}/resend")
     assert chat.phone.wait_for(where=lambda message: message.files).files[0].data == b"x" * 9000

@@ -18,7 +18,7 @@ MISHAPS = [
     lambda phone: phone.fail("send", -77),
     lambda phone: phone.fail("send upload_url", status=503),
     lambda phone: phone.fail("send", status=502),
-    lambda phone: phone.fail("upload"),
+    lambda phone: phone.fail("upload", times=3),
     lambda phone: phone.lose_answer(),
     lambda phone: phone.lose_answer("poll"),
     lambda phone: phone.redeliver(next(each for each in reversed(phone.messages) if not each.from_bot)),

@@ -14,6 +14,7 @@ from gonggong.runs.models import Run
 from gonggong.system import db
 
 RESERVED = 3  # for an approval, a question and an answer that are still to come
+GAVE_WAY = ["im_held_chatter", "im_held_for_own"]  # the reasons for holding something while sends are left
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ def grant(chat: Chat, window: ReplyWindow, token: str, at: datetime) -> None:
     (chat.tokens if window.newest_only else chat.tokens.filter(expires_at__lte=timezone.now())).all().delete()
     chat.tokens.create(token=seal(token), left=window.count, expires_at=at + timedelta(seconds=window.seconds))
     Chat.objects.filter(id=chat.id).update(prompted_only=False)
-    chat.deliveries.filter(state=Delivery.State.HELD).update(state=Delivery.State.PENDING)
+    held = chat.deliveries.filter(due__isnull=False, state=Delivery.State.HELD)
+    for rows in (Delivery.objects.filter(digest_of__in=held), held):
+        rows.update(state=Delivery.State.PENDING)
 
 
 def kept_from(delivery: Delivery) -> bool:

@@ -61,7 +61,7 @@ def _head(chat: Chat, budget: Budget | None) -> Delivery | None:
     if head or not budget:
         return head
     spare = budget.token_for(essential=False, essentials_waiting=queue.filter(essential=True).count())
-    return queue.first() if spare else None
+    return queue.exclude(reason__code=records.FILE_HELD).first() if spare else None
 
 
 def _plan(delivery: Delivery, budget: Budget | None) -> Job | None:

@@ -30,6 +30,7 @@ from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
 
 MAX_PAUSE = 60
+FILE_HELD, FILE_ROUNDS = "im_held_file", 3
 State = Delivery.State
 
 
@@ -176,6 +177,10 @@ def _fail_send(delivery: Delivery, step: Step, part: Part, failure: Failure) -> 
             _postpone(delivery, failure)
     elif isinstance(failure, ContentRefused) and part.style < FILE and not (step.post.upload or step.post.live):
         _keep(delivery, {step.slot: part.afresh(part.style + 1)})
+    elif step.slot == WHOLE and part.round + 1 < FILE_ROUNDS and abilities_in(delivery.chat).window:
+        _keep(delivery, {step.slot: part.afresh()})  # a guest has no page on which to read it, or to press Resend
+        _show(delivery, State.HELD, Reason(code=FILE_HELD))
+        tell(delivery.chat, FILE_HELD)
     else:
         _keep(delivery, {step.slot: part.but(state="failed", live=step.post.live, reason=failure.reason)})
         connections.count(delivery.chat.connection_id, "failed")
