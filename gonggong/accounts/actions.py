@@ -71,13 +71,8 @@ def change_user(user: User, admin: User | None = None, **changes: Any) -> None:
     with writing():
         for field, value in changes.items():
             if admin and getattr(user, field) != value:
-                audit(
-                    "user_changed",
-                    admin,
-                    name=user.username,
-                    setting=field,
-                    after="•" if field == "password" else value,
-                )
+                kind = "password" if field == "password" else f"{field}_{'on' if value else 'off'}"
+                audit("user_changed", admin, name=user.username, kind=kind)
             setattr(user, field, value)
         user.save(update_fields=list(changes))
         if not User.objects.filter(is_admin=True, is_active=True).exists():

@@ -1,6 +1,6 @@
 """Every write to bots and seats."""
 
-import json
+from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
@@ -15,12 +15,12 @@ from gonggong.protocol.base import AgentInfo, Problem
 from gonggong.protocol.calls import ListAgents
 from gonggong.protocol.orders import CancelWorkspace, ReleaseSeat
 from gonggong.protocol.reports import Inventory
-from gonggong.system.audit import audit
+from gonggong.system.audit import audit, list_changes
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
 
 LISTS = ["trigger_list", "approvers", "trusted_bots"]
-TRUST_SETTINGS = ["trigger_scope", "deny_rules", "requesters_decide"]
+TRUST_SETTINGS = ["trigger_scope", "requesters_decide"]
 
 
 def own_bots(owner: User) -> QuerySet[Bot]:
@@ -93,9 +93,14 @@ def change_bot(bot: Bot, **fields: Any) -> None:
 def _audit_trust(bot: Bot, changed: dict[str, Any], lists: dict[str, set[Any]]) -> None:
     if "approval_mode" in changed:
         audit("mode_changed", bot.owner, bot=bot.name, before=bot.approval_mode, after=changed["approval_mode"])
-    names = {name: sorted(getattr(one, "username", None) or one.name for one in lists[name]) for name in lists}
-    for setting, value in ({name: changed[name] for name in TRUST_SETTINGS if name in changed} | names).items():
-        audit("trust_changed", bot.owner, bot=bot.name, setting=setting, after=json.dumps(value, ensure_ascii=False))
+    record = partial(audit, "trust_changed", bot.owner, bot=bot.name)
+    for setting in filter(changed.__contains__, TRUST_SETTINGS):
+        record(setting=setting, after=changed[setting])
+    for setting, chosen in lists.items():
+        for kind, one in list_changes(set(getattr(bot, setting).all()), chosen):
+            record(setting=setting, kind=kind, item=getattr(one, "username", None) or one.name)
+    for kind, rule in list_changes(bot.deny_rules, changed.get("deny_rules", bot.deny_rules)):
+        record(setting="deny_rules", kind=f"rule_{kind}", rule=rule["kind"], item=rule["pattern"])
 
 
 def _audit_limits(bot: Bot, changed: dict[str, Any]) -> None:

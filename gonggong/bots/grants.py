@@ -36,6 +36,6 @@ def end_conversation(seat: Seat) -> None:
 
 
 def _audit(action: str, grant: Grant, by: User) -> None:
-    requester = grant.requester.username if grant.requester else "*"
-    scope = f"{grant.scope['kind']} {grant.scope['label']}" if grant.scope else "*"
-    audit(action, by, grant.seat.group, bot=grant.seat.member.name, kind=grant.kind, requester=requester, scope=scope)
+    requester = grant.requester.username if grant.requester else ""
+    scope = {"ability": grant.scope["kind"], "scope": grant.scope["label"]} if grant.scope else {}
+    audit(action, by, grant.seat.group, bot=grant.seat.member.name, kind=grant.kind, requester=requester, **scope)

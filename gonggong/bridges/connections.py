@@ -18,7 +18,7 @@ from gonggong.bridges.vault import seal, unseal
 from gonggong.groups.models import Group
 from gonggong.protocol.base import Reason
 from gonggong.system import broadcast
-from gonggong.system.audit import audit
+from gonggong.system.audit import audit, list_changes
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
 from gonggong.system.language import current_language, say
@@ -72,6 +72,15 @@ def create(
     return connection
 
 
+def _audit_access(connection: Connection, by: User, field: str, value: Any) -> None:
+    about = {"name": connection.name, "setting": field}
+    if isinstance(value, bool):
+        audit("connection_access_changed", by, **about, after=value)
+        return
+    for kind, item in list_changes(getattr(connection, field), value):
+        audit("connection_access_changed", by, **about, kind=kind, item=item)
+
+
 def change(connection: Connection, by: User, given: Mapping[str, Any], **settings: Any) -> None:
     """A blank secret keeps the old one."""
     if not by.is_admin and settings.keys() & ACCESS:
@@ -80,7 +89,7 @@ def change(connection: Connection, by: User, given: Mapping[str, Any], **setting
         connection.refresh_from_db()
         for field, value in settings.items():
             if field in ACCESS and value != getattr(connection, field):
-                audit("connection_access_changed", by, name=connection.name, setting=field, after=value)
+                _audit_access(connection, by, field, value)
             setattr(connection, field, value)
         if given := {name: value for name, value in given.items() if value != ""}:
             credentials = _read(connection.platform, _stored(connection) | given)

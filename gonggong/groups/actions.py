@@ -60,7 +60,7 @@ def add_member(group: Group, subject: str, name: str, by: User, **fields: Any) -
             broadcast.joined(member.user_id, group.id, after=group.seq)
         emit(group.id, "member.updated", member.id)
         if group.kind == Group.Kind.GROUP:
-            audit("member_added", by, group, name=member.name)
+            _audit_membership("member_added", by, member)
     return member
 
 
@@ -102,7 +102,7 @@ def deactivate_member(member: Member, by: User) -> None:
     with writing_group(member.group_id):
         was_admin = member.is_admin
         _change_member(member, active=False, is_admin=False)
-        audit("member_removed", by, member.group, name=member.name)
+        _audit_membership("member_removed", by, member)
         alerts.inbox_changed([member.user_id] if member.user_id else [])
         heir = _people(member.group_id).order_by("-user__is_active", "-is_admin", "id").first()
         if was_admin and heir and not heir.is_admin:
@@ -119,3 +119,7 @@ def mark_read(member: Member, seq: int) -> None:
             member.group.refresh_from_db(fields=["message_count"])
             data = {"read_seq": last.seq, "unread": member.group.message_count - last.count}
             broadcast.passing("group.read", data, group=member.group_id, user=member.user_id)
+
+
+def _audit_membership(action: str, by: User | None, member: Member) -> None:
+    audit(action, by, member.group, name=member.name, kind="self" if by and by.id == member.subject else "other")

@@ -66,4 +66,5 @@ def _settle(approval: Approval, state: str, user: User | None, decision: str) ->
     asks.show_whether_waiting(run)
     about = {"number": approval.number, "bot": run.seat.member.name, "requester": run.requester.username}
     what = approval.preview if approval.kind in ("execute", "send_file") else approval.title
-    audit(f"approval_{state}", user, run.group, **about, decision=decision, what=what, run=run.id)
+    kind = "dangerous" if approval.dangerous else "ordinary"
+    audit(f"approval_{state}", user, run.group, **about, kind=kind, decision=decision, what=what, run=run.id)

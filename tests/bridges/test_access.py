@@ -39,6 +39,8 @@ def test_an_unknown_sender_pairs_and_becomes_a_guest_in_a_group_of_their_own(ser
     team.wait_for("only members", after=visitor.say(team, "@dev pairing opens no group chat"))
     assert owner.all(f"/groups/{group}/runs") == []
     admin.patch(bridge.route, users=[])
+    (entry,) = admin.get("/audit", action="connection_access_changed", limit=1)["results"]
+    assert entry["text"].startswith(f"Removed {visitor.open_id(bridge.app)} from the users of ")
     direct.wait_for("pairing code", after=visitor.say(direct, "and now?"))
 
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 
 def test_trust_and_membership_are_recorded_filtered_and_exported_as_text(server, owner, member):
@@ -32,3 +33,37 @@ def test_trust_and_membership_are_recorded_filtered_and_exported_as_text(server,
     assert {row["group_name"] for row in rows} == {f"'{name}"}
     for route in ("/audit", "/audit.csv"):
         assert owner.refusal("GET", route)[0] == 403
+
+
+def test_entries_are_sentences_in_the_readers_language(server, owner, member, group, bot):
+    rule = {"kind": "command", "pattern": "git push {x}"}
+    owner.patch(f"/bots/{bot}", deny_rules=[rule], approvers=[member.id], requesters_decide=True)
+    owner.patch(f"/bots/{bot}", deny_rules=[rule, {"kind": "read", "pattern": ".env"}], approvers=[])
+    run = owner.ask(group, "@dev [[run touch a]][[run git reset --hard]]")
+    owner.post(f"/approvals/{owner.approval(run)['id']}/decision", decision="always", everyone=True)
+    owner.post(f"/approvals/{owner.approval(run)['id']}/decision", decision="once", confirm="CONFIRM 2")
+    owner.finish(run)
+    reader = server.person()
+    server.admin.patch(f"/users/{reader.id}", is_admin=True)
+
+    def texts(language):
+        reader.patch("/me", language=language)
+        return [entry["text"] for entry in reader.all("/audit", actor=owner.id)[::-1]]
+
+    assert texts("en") == [
+        "Joined the group",
+        f"Added {member.username} to the group",
+        "Added dev to the group",
+        "Set “Requesters decide their own” of dev to “On”",
+        f"Added {member.username} to dev's approvers",
+        "Gave dev a deny rule for commands: git push {x}",
+        f"Removed {member.username} from dev's approvers",
+        "Gave dev a deny rule for reading: .env",
+        "Let dev run this command unasked when it works for anyone: touch a",
+        f"Allowed dev's request #1 for {owner.username}, always: touch a",
+        f"Confirmed dev's dangerous operation #2 for {owner.username}: git reset --hard",
+    ]
+    typed = f"{owner.username}|{member.username}|dev|git push {{x}}|.env|touch a|git reset --hard"
+    assert re.findall("[A-Za-z]+", re.sub(typed, "", " ".join(texts("zh")))) == []
+    assert reader.get("/audit", action="user_changed")["results"][0]["text"] == f"将 {reader.username} 设为管理员"
+    server.admin.patch(f"/users/{reader.id}", is_admin=False)

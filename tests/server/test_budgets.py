@@ -37,7 +37,7 @@ def test_a_limit_of_runs_holds_across_groups_under_concurrent_requests(server, o
     owner.patch(f"/bots/{bot}", daily_runs_per_person=None, daily_runs=None)
     changes = [entry["text"] for entry in server.admin.all("/audit", action="limit_changed", actor=owner.id)]
     assert len(changes) == 5
-    assert "Changed daily_runs_per_person of dev from 3 to ∞" in changes
+    assert "Changed “Daily runs per person” of dev from 3 to ∞" in changes
 
 
 def test_limits_are_checked_again_as_a_run_starts(owner, member, group, bot, gate):

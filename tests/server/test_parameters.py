@@ -58,7 +58,7 @@ def test_a_groups_admin_overrides_a_parameter_for_that_group_alone(server, owner
     reset, made, *_ = server.admin.all("/audit", group=group)
     assert (made["action"], made["actor"]) == ("parameter_overridden", owner.id)
     assert made["params"] == {"name": "background_messages", "before": "3", "after": "0"}
-    assert reset["text"] == "Reset background_messages from 0 to the system's value, 3"
+    assert reset["text"] == "Reset “Background messages” from 0 to the system's value, 3"
 
 
 @pytest.mark.parameter("max_handoff_depth", "max_chain_runs")

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from gonggong.system.audit import actions
+from gonggong.system.audit import actions, sentence
 from gonggong.system.http import IsAdmin, Shape, read_query
 from gonggong.system.language import say
 from gonggong.system.models import AuditEntry
@@ -39,7 +39,7 @@ class AuditEntrySerializer(serializers.ModelSerializer[AuditEntry]):
         fields = read_only_fields = ["id", "actor", "group", "params", *COLUMNS]
 
     def get_text(self, entry: AuditEntry) -> str:
-        return say(f"audit_{entry.action}", **entry.params)
+        return sentence(entry)
 
 
 class AuditActionSerializer(Shape):
