@@ -65,6 +65,13 @@ def _settle(approval: Approval, state: str, user: User | None, decision: str) ->
     machines.send_order(run.machine_id, Decide(run=run.id, key=approval.key, allow=state == Approval.State.ALLOWED))
     asks.show_whether_waiting(run)
     about = {"number": approval.number, "bot": run.seat.member.name, "requester": run.requester.username}
-    what = approval.preview if approval.kind in ("execute", "send_file") else approval.title
     kind = "dangerous" if approval.dangerous else "ordinary"
-    audit(f"approval_{state}", user, run.group, **about, kind=kind, decision=decision, what=what, run=run.id)
+    audit(f"approval_{state}", user, run.group, **about, kind=kind, decision=decision, what=_what(approval), run=run.id)
+
+
+def _what(approval: Approval) -> str:
+    """An agent's title, such as "Editing files", need not say what the action touches."""
+    if approval.kind in ("execute", "send_file"):
+        return approval.preview
+    touched = approval.scope["label"] if approval.scope else approval.why["params"].get("subject", "")
+    return approval.title if touched in approval.title else f"{approval.title} · {touched}"

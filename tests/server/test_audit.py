@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import re
 
 
@@ -67,3 +68,15 @@ def test_entries_are_sentences_in_the_readers_language(server, owner, member, gr
     assert re.findall("[A-Za-z]+", re.sub(typed, "", " ".join(texts("zh")))) == []
     assert reader.get("/audit", action="user_changed")["results"][0]["text"] == f"将 {reader.username} 设为管理员"
     server.admin.patch(f"/users/{reader.id}", is_admin=False)
+
+
+def test_a_decision_names_the_file_where_the_agents_title_does_not(server, owner, group, bot):
+    def edit(path):
+        call = {"toolCallId": path, "title": "Editing files", "kind": "edit", "locations": [{"path": path}]}
+        options = [{"optionId": kind, "name": kind, "kind": kind} for kind in ("allow_once", "reject_once")]
+        return f"[[ask {json.dumps({'toolCall': call, 'options': options})} ]]"
+
+    owner.finish(owner.ask(group, f"@dev {edit('note.txt')} {edit('.git/config')}"), "once")
+    guarded, ordinary = server.admin.all("/audit", group=group, action="approval_allowed")
+    assert ordinary["text"].endswith("/note.txt")
+    assert guarded["text"].endswith("Editing files · .git/config")
