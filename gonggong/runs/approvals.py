@@ -73,5 +73,6 @@ def _what(approval: Approval) -> str:
     """An agent's title, such as "Editing files", need not say what the action touches."""
     if approval.kind in ("execute", "send_file"):
         return approval.preview
-    touched = approval.scope["label"] if approval.scope else approval.why["params"].get("subject", "")
+    subject = approval.why["params"].get("subject", "") if approval.why else ""
+    touched = approval.scope["label"] if approval.scope else subject
     return approval.title if touched in approval.title else f"{approval.title} · {touched}"
