@@ -22,13 +22,16 @@ from gonggong.groups.access import membership, memberships
 from gonggong.groups.log import writing_group
 from gonggong.groups.messages import check_content, erase, find_mentions, post_message, post_notice
 from gonggong.groups.models import Group, Member, Message
+from gonggong.protocol.base import Reason
 from gonggong.runs import directing
+from gonggong.runs.actions import request_run
 from gonggong.runs.models import Run
 from gonggong.system.db import lock
 from gonggong.system.errors import Refusal
 from gonggong.system.parameters import parameters
 from gonggong.system.wording import word
 
+CARRIES_A_TASK = re.compile(r"\s*/schedule\s", re.IGNORECASE)  # whom the task mentions, it does not address
 MINUTE = timedelta(minutes=1)
 RECALL_WINDOW = timedelta(hours=24)
 LINK_CODE = re.compile(r"/link\s+[0-9A-Z]{10}\s*")
@@ -70,7 +73,7 @@ def receive(sender: User, group_id: str, draft: Draft, via: Via = WEB) -> Messag
             return post_message(author, kind, quote=quote, files=files, mentions=mentioned, **sent)
 
         seats = _addressed_seats(author.group, mentioned, quote)
-        to_people_only = mentioned and not seats
+        to_people_only = mentioned and not seats and not CARRIES_A_TASK.match(draft.text)
         implied = all_seats(group_id) if via.to_bots and not seats else []
         run: Run | None
         if draft.append_to:
@@ -93,6 +96,12 @@ def receive(sender: User, group_id: str, draft: Draft, via: Via = WEB) -> Messag
         for seat in seats or (_default_seat(author, implied, via) if via.to_bots else []):
             directing.address(seat, sender, message, request)
         return message
+
+
+def receive_scheduled(seat: Seat, owner: User, task: str, occasion: Reason, mode_limit: str) -> Run:
+    """A bot may have written the task, so it is never read as a command or a mention. The group's lock is held."""
+    notice = post_notice(seat.member, occasion.code, **occasion.params)
+    return request_run(seat, owner, notice, task, scheduled=True, mode_limit=mode_limit)
 
 
 def _default_seat(author: Member, seats: list[Seat], via: Via) -> list[Seat]:

@@ -93,6 +93,21 @@ def handoff(name: str, task: str) -> None:
     _use("handoff", bot=name, task=_given(task))
 
 
+@bot.command(context_settings=_DASHES_ARE_TEXT)
+@click.argument("action", type=click.Choice(["add", "list", "change", "pause", "resume", "run", "delete"]))
+@click.argument("words", nargs=-1, metavar="[NUMBER] [TASK]")
+@click.option("--cron", default="", metavar="EXPR", help="Five fields, such as '0 9 * * 1-5'.")
+@click.option("--at", default="", metavar="ISO_TIME", help="One time, such as 2030-01-31T09:00.")
+@click.option("--time-zone", "--tz", default="", metavar="NAME", help="Such as Asia/Shanghai. `list` has the default.")
+def schedule(action: str, words: tuple[str, ...], **when: str) -> None:
+    """Give yourself TASK at set times, or manage schedule NUMBER.
+
+    Each firing starts a new conversation, so TASK must say all that you will need. A TASK of - is standard input.
+    """
+    number, task = ("0", words) if action in ("add", "list") else ("".join(words[:1]), words[1:])
+    _use("schedule", action=action, number=number.lstrip("#"), task=_given(" ".join(task)), **when)
+
+
 @bot.group()
 def skill() -> None:
     """Guides to working with other bots."""

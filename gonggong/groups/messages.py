@@ -49,9 +49,9 @@ def post_message(author: Member, kind: str, *, files: Sequence[Attachment] = (),
     return message
 
 
-def post_notice(author: Member, code: str, /, **params: object) -> None:
+def post_notice(author: Member, code: str, /, **params: object) -> Message:
     reason = Reason(code=code, params={name: str(value) for name, value in params.items()})
-    post_message(author, Message.Kind.NOTICE, notice=reason.model_dump())
+    return post_message(author, Message.Kind.NOTICE, notice=reason.model_dump())
 
 
 def change_message(message: Message, **changes: Any) -> None:

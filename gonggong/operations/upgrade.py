@@ -16,6 +16,7 @@ from gonggong.operations.database import copy_sqlite
 from gonggong.protocol.base import Reason
 from gonggong.runs.ending import end_run
 from gonggong.runs.models import ACTIVE, LIVE, Run, RunState
+from gonggong.schedules.firing import skip_overdue
 from gonggong.system.db import writing
 
 Migration = tuple[str, str]  # its app and its name
@@ -78,3 +79,4 @@ def _end_restored_runs() -> None:
             end_run(run, RunState.FAILED if run.state in LIVE else RunState.VOIDED, Reason(code="restored"))
         PendingOrder.objects.filter(body__has_key="run").delete()
         forget_backlog()
+        skip_overdue()

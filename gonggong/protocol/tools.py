@@ -40,7 +40,20 @@ class HandOff(Model):
     task: str
 
 
-ToolCall = Annotated[Send | History | Quoted | Bots | HandOff, Field(discriminator="type")]
+ScheduleAction = Literal["add", "list", "change", "pause", "resume", "run", "delete"]
+
+
+class Scheduling(Model):
+    type: Literal["schedule"] = "schedule"
+    action: ScheduleAction
+    number: int = Field(0, ge=0, lt=10**6)
+    task: str = ""
+    cron: str = ""
+    at: str = ""
+    time_zone: str = ""
+
+
+ToolCall = Annotated[Send | History | Quoted | Bots | HandOff | Scheduling, Field(discriminator="type")]
 
 
 class ToolAnswer(Model):

@@ -27,7 +27,7 @@ def address(seat: Seat, sender: User, message: Message, request: str) -> None:
     live = seat.runs.filter(state__in=LIVE).first()
     waiting = seat.runs.filter(state__in=WAITING, requester=sender, hop=0, command="").order_by("id")
     live = live if live and may_direct(live, sender) else None
-    same_conversation = seat.runs.filter(card__seq__gt=seat.restart_seq)  # no /new has been sent since
+    same_conversation = seat.runs.filter(card__seq__gt=seat.restart_seq, scheduled=False)  # no /new has been sent since
     if mode == Seat.QueueMode.COLLECT and (last := (waiting & same_conversation).last()):
         _add(last, sender, message, request, Addition.Kind.COLLECT)
     elif (
@@ -117,7 +117,8 @@ def retry_run(run: Run, user: User) -> Run:
             raise Refusal(409, "bot_removed")
         if run.trigger.recalled:
             raise Refusal(409, "request_recalled")
-        same = {field: getattr(run, field) for field in ("command", "parent", "hop", "model", "mode_limit")}
+        kept = ("command", "parent", "hop", "model", "mode_limit", "scheduled")
+        same = {field: getattr(run, field) for field in kept}
         again = request_run(run.seat, run.requester, run.trigger, run.request, retry_of=run, **same)
         added = run.additions.filter(message__recalled=False).exclude(state=Addition.State.REQUEUED)
         for addition in added if again.state in WAITING else []:

@@ -28,7 +28,7 @@ def end_run(run: Run, state: str, reason: Reason | None = None) -> None:
     run.steps.filter(status=Step.Status.RUNNING).update(status=Step.Status.FAILED)
     if state == RunState.COMPLETED:
         write_reply(run.card, run.id, run.reply)
-    if not run.command and (state == RunState.COMPLETED or run.reply or run.steps.exists()):
+    if not (run.command or run.scheduled) and (state == RunState.COMPLETED or run.reply or run.steps.exists()):
         _note_heard(run)
     if state == RunState.FAILED:
         alert(run.requester_id, Alert.Kind.FAILED, run.card)

@@ -50,7 +50,8 @@ def settle(run: Run, *, start: bool) -> None:
         if start and target.member.active:
             text = f"@{target.member.name} {handoff.task}"
             message = post_message(run.seat.member, Message.Kind.TEXT, text=text, mentions=[target.bot_id])
-            handoff.started = request_run(target, run.requester, message, handoff.task, parent=run, hop=run.hop + 1)
+            link = {"parent": run, "hop": run.hop + 1, "scheduled": run.scheduled}
+            handoff.started = request_run(target, run.requester, message, handoff.task, **link)
             handoff.state = Handoff.State.STARTED
         else:
             handoff.state = Handoff.State.DROPPED

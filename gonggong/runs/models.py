@@ -42,6 +42,7 @@ class Run(Record):
     command = models.CharField(max_length=8, blank=True)  # as in StartRun
     model = models.CharField(max_length=200, blank=True)  # in place of its bot's
     mode_limit = models.CharField(max_length=8, choices=Bot.ApprovalMode, blank=True)  # no looser than this
+    scheduled = models.BooleanField(default=False)  # a schedule began its chain; it has a conversation of its own
     urgent = models.BooleanField(default=False)  # it interrupted a run, and goes next
     background = models.JSONField(default=no_background)  # the `messages` that went with it, and how many were `older`
 

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Left
+from django.utils import timezone
 
 from gonggong.accounts.models import User
 from gonggong.groups.attachments import as_file
@@ -34,12 +35,13 @@ def choose_background(run: Run, limit: int) -> tuple[list[Message], int]:
         earlier = run.retry_of.background
         return list(conversation(run.group_id).filter(id__in=earlier["messages"]))[::-1], earlier["older"]
     span = {"said_seq__gt": run.seat.background_seq, "said_seq__lt": run.trigger.seq}
-    if not run.group.messages.filter(**span).exclude(author_id=run.seat.member_id).exists():
+    news = ~Q(author_id=run.seat.member_id) | Q(run__scheduled=True)  # it said those in another conversation
+    if not run.group.messages.filter(news, **span).exists():
         return [], 0  # the common case, at a fraction of the cost
     between = conversation(run.group_id).filter(**span)
     heard = Addition.objects.filter(message=OuterRef("id"), run__seat=run.seat, state=Addition.State.TAKEN)
     yet_to_come = run.seat.runs.filter(state__in=WAITING).values("trigger")
-    unheard = between.exclude(author=run.seat.member).exclude(Exists(heard)).exclude(id__in=yet_to_come)
+    unheard = between.filter(news).exclude(Exists(heard)).exclude(id__in=yet_to_come)
     latest = list(unheard[:limit])
     return latest[::-1], unheard[limit : limit + MAX_COUNTED].count() if len(latest) == limit else 0
 
@@ -102,6 +104,8 @@ class Prompt:
         if run.parent:
             left_at = json.dumps(run.parent.left_at, ensure_ascii=False)
             self._say("prompt_handoff", bot=run.trigger.author.name, left_at=left_at)
+        elif run.scheduled:
+            self._say("prompt_scheduled", now=timezone.now().isoformat(timespec="minutes"))
         if run.seat.undone:
             notes = ({name: note[name] for name in ("by", "request", "files")} for note in run.seat.undone)
             self._say("prompt_undone", runs="\n".join(json.dumps(note, ensure_ascii=False) for note in notes))

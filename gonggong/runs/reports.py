@@ -81,7 +81,7 @@ def _apply(run: Run, report: reports.RunReport) -> None:
             change_run(run, plan=[entry.model_dump() for entry in event.entries])
         case reports.Noticed():
             add_notice(run, event.notice)
-        case reports.SessionOpened():
+        case reports.SessionOpened() if not run.scheduled:
             Seat.objects.filter(id=run.seat_id).update(session=event.session)
         case reports.Abilities():
             commands = [command.model_dump() for command in event.commands]
@@ -90,11 +90,11 @@ def _apply(run: Run, report: reports.RunReport) -> None:
         case reports.AppendSettled():
             for addition in run.additions.filter(id=event.key, state=Addition.State.PENDING):
                 settle_addition(addition, Addition.State.TAKEN if event.taken else Addition.State.REQUEUED)
-        case reports.ContextUsed() if not run.seat.restart_pending:
+        case reports.ContextUsed() if not (run.scheduled or run.seat.restart_pending):
             if run.seat.context != (context := {"used": event.used, "size": event.size}):
                 change_seat(run.seat, context=context)
         case Used():
-            recording.record(run.id, run.seat_id, event)
+            recording.record(run.id, None if run.scheduled else run.seat_id, event)
         case reports.PermissionAsked() if not run.stopping:
             approvals.ask(run, event)
         case reports.QuestionsAsked() if not run.stopping:

@@ -50,7 +50,7 @@ def start_run(run_id: str) -> None:
 def _hand_over(run: Run) -> None:
     seat, limits, now = run.seat, parameters(run.group_id), timezone.now()
     assert seat.workspace, "a seat without one is refused"
-    if seat.restart_pending and run.card.seq > seat.restart_seq:
+    if seat.restart_pending and run.card.seq > seat.restart_seq and not run.scheduled:
         change_seat(seat, session="", restart_pending=False)
         grants.end_conversation(seat)
 
@@ -58,7 +58,8 @@ def _hand_over(run: Run) -> None:
     requests = [run.request]
     if not run.command:
         prompt.introduce()
-        run.background = prompt.add_background(*choose_background(run, limits["background_messages"]))
+        if not run.scheduled:
+            run.background = prompt.add_background(*choose_background(run, limits["background_messages"]))
         prompt.add_message(run.trigger)
     for collected in run.additions.filter(state=Addition.State.PENDING):
         prompt.add_message(collected.message)
@@ -84,6 +85,8 @@ def _hand_over(run: Run) -> None:
         "stall_seconds": limits["stall_seconds"],
         "command_stall_seconds": limits["command_stall_seconds"],
     }
+    if run.scheduled:  # in an agent of its own, so that even one that cannot resume keeps the group's conversation
+        order |= {"seat": f"{seat.id}-scheduled", "session": "", "recap": "", "idle_seconds": 0}
     machines.send_order(run.bot.machine_id, StartRun.model_validate(order))
     where = {"machine": run.bot.machine, "workspace": seat.workspace, "unreachable_since": None}
     change_run(run, state=RunState.RUNNING, started_at=now, active_at=now, background=run.background, **where)

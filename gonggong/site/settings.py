@@ -47,6 +47,7 @@ INSTALLED_APPS = [
     "gonggong.bots",
     "gonggong.runs",
     "gonggong.usage",
+    "gonggong.schedules",
     "gonggong.bridges",
 ]
 MIDDLEWARE = [

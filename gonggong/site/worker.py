@@ -2,18 +2,22 @@
 
 import logging
 import threading
+import time
+from itertools import count
 from typing import Any
 
 from celery import Celery
 from celery.concurrency.thread import TaskPool
 from django.conf import settings
-from django.db import DatabaseError
+from django.db import DatabaseError, Error
 from kombu.exceptions import OperationalError
 
 from gonggong.runs.tasks import sweep
+from gonggong.schedules import firing
 from gonggong.system import leases
 
 SWEEP_SECONDS = 5
+TICK_SECONDS = 1
 CLOCK = "clock"
 logger = logging.getLogger(__name__)
 _stopping = threading.Event()
@@ -46,10 +50,11 @@ app.set_default()
 
 
 def start_worker() -> None:
-    """Neither thread is waited for at exit: a task is one short transaction, and the next start sweeps."""
+    """No thread is waited for at exit: a task is one short transaction, and the next start sweeps."""
     worker = app.WorkController(pool_cls=Threads, concurrency=2, without_heartbeat=True, without_mingle=True)
     threading.Thread(target=worker.start, name="celery", daemon=True).start()
     threading.Thread(target=_keep_time, name="clock", daemon=True).start()
+    threading.Thread(target=_fire_schedules, name="schedules", daemon=True).start()
 
 
 def stop_worker() -> None:
@@ -67,3 +72,17 @@ def _keep_time() -> None:
         except DatabaseError as error:
             logger.error("Cannot reach the database (%s). Trying again.", error)
         _stopping.wait(SWEEP_SECONDS)
+
+
+def _fire_schedules() -> None:
+    """In every worker and without the broker, so that neither a lost clock nor a lost Redis makes one late."""
+    for tick in count():
+        try:
+            firing.fire_due()
+            if tick % SWEEP_SECONDS == 0:
+                firing.count_outcomes()
+        except Error as error:
+            logger.error("Schedules cannot use the database (%s). Trying again.", error)
+            _stopping.wait(SWEEP_SECONDS)
+        if _stopping.wait(TICK_SECONDS - time.time() % TICK_SECONDS):
+            return

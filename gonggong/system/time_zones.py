@@ -9,10 +9,14 @@ from gonggong.system.language import say
 _known = cache(available_timezones)
 
 
+def is_time_zone(name: str) -> bool:
+    return name in _known()
+
+
 class TimeZoneField(serializers.CharField):
     """An IANA name, such as Asia/Shanghai."""
 
     def to_internal_value(self, data: Any) -> str:
-        if (name := super().to_internal_value(data)) not in _known():
+        if not is_time_zone(name := super().to_internal_value(data)):
             raise serializers.ValidationError(say("no_such_time_zone"))
         return name

@@ -24,6 +24,7 @@ from gonggong.runs.rules import objection
 from gonggong.system.errors import Refusal
 from gonggong.system.names import MAX_NAME, name_key
 from gonggong.system.wording import word
+from gonggong.tools.scheduling import use_schedules
 
 MAX_BUTTONS, MAX_BUTTON_TEXT = 5, 500
 # Whatever the names, since a member of any name may join before the click.
@@ -84,6 +85,8 @@ def _use(run: Run, call: tools.ToolCall) -> ToolAnswer:
                 return _bots(run)
             case tools.HandOff():
                 return _hand_off(run, call)
+            case tools.Scheduling():
+                return use_schedules(run, call)
 
 
 def _say(run: Run, code: str, /, **params: object) -> str:

@@ -104,3 +104,11 @@ def test_recall(room, owner, member, group, gate):
     assert room.finish(waiting)["reason"] == "trigger_recalled"
     room.sees("taken back", times=0)
     eventually(lambda: "taken back" not in str(owner.all(f"/groups/{group}/messages")))
+
+
+@everywhere
+def test_schedule(room, owner, member, group):
+    room.say(member, f"/schedule add 0 9 1 7 * Asia/Shanghai [[big 7]] for @{owner.username}")
+    room.sees("New schedule #1")
+    room.say(member, "/schedule run 1")
+    room.sees("x" * 7)

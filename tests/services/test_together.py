@@ -193,3 +193,17 @@ def test_a_lease_has_one_holder_and_a_lapsed_one_is_fenced_out(cluster):
         assert (call(one, "holds('job', 1)"), call(one, "take('job', 600)")) == ("False", "None")
         call(two, "release('job')")
         assert call(one, "take('job', 600)") == "3"
+
+
+def test_two_workers_fire_each_schedule_once(cluster):
+    person, _ = cluster.person()
+    group = person.create_group()
+    person.post(f"/groups/{group}/members", bot=(bot := person.create_bot()))
+    for number in range(20):
+        person.post(f"/groups/{group}/schedules", bot=bot, task=f"task {number}", cron="0 9 1 7 *")
+
+    cluster.sql("UPDATE schedules_schedule SET due = now() WHERE group_id = %s", group)
+
+    eventually(lambda: not cluster.sql("SELECT id FROM schedules_schedule WHERE due <= now()"))
+    requests = cluster.sql("SELECT request FROM runs_run WHERE group_id = %s", group)
+    assert sorted(requests) == sorted((f"task {number}",) for number in range(20))

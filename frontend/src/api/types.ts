@@ -44,6 +44,7 @@ export type Question = Schemas["Question"];
 export type RemoteChat = Schemas["RemoteChat"];
 export type Route = Schemas["Route"];
 export type Run = Schemas["Run"];
+export type Schedule = Schemas["Schedule"];
 export type Seat = Schemas["Seat"];
 export type Session = Schemas["Session"];
 export type Step = Schemas["Step"];

@@ -5,6 +5,7 @@ import { useMembers, useSeats } from "@/api/queries";
 import type { Group } from "@/api/types";
 import { LinkedSign } from "@/im/LinkedChats";
 import { useAwaitingMe } from "@/inbox/queries";
+import { SchedulesButton } from "@/schedules/Schedules";
 import { Button, IconButton } from "@/ui/Button";
 import { openDialog } from "@/ui/Dialog";
 import { Count } from "@/ui/Note";
@@ -52,6 +53,8 @@ export function Header({ group }: { group: Group }) {
             ))}
         </section>
       )}
+<div className="flex items-center">
+{kind !== "user" && <SchedulesButton group={group.id} />}
       {kind === "group" && (
         <IconButton
           icon={Users}
@@ -61,6 +64,7 @@ export function Header({ group }: { group: Group }) {
           {members?.length}
         </IconButton>
       )}
+</div>
     </header>
   );
 }

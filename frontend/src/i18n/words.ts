@@ -9,6 +9,7 @@ import * as im from "./areas/im";
 import * as machines from "./areas/machines";
 import * as messages from "./areas/messages";
 import * as runs from "./areas/runs";
+import * as schedules from "./areas/schedules";
 import * as shell from "./areas/shell";
 import * as trust from "./areas/trust";
 import * as usage from "./areas/usage";
@@ -26,6 +27,7 @@ export const en = {
   ...machines.en,
   ...messages.en,
   ...runs.en,
+  ...schedules.en,
   ...shell.en,
   ...trust.en,
   ...usage.en,
@@ -44,6 +46,7 @@ export const zh: typeof en = {
   ...machines.zh,
   ...messages.zh,
   ...runs.zh,
+  ...schedules.zh,
   ...shell.zh,
   ...trust.zh,
   ...usage.zh,

@@ -35,3 +35,9 @@ export function useNow(ticking: boolean): number {
   }, [ticking]);
   return now;
 }
+
+export const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** To choose from, with one that this browser may know by another name. */
+export const timeZones = (chosen: string) =>
+  [...new Set([chosen, OWN_ZONE, "UTC", ...Intl.supportedValuesOf("timeZone")])].sort();

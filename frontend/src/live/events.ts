@@ -31,6 +31,7 @@ interface Payloads {
   "connection.updated": { id: string };
   "identity.updated": { id: string };
   "link.updated": { id: string };
+  "schedule.updated": { id: string };
   "route.updated": { id: string };
   "delivery.updated": Pick<Delivery, "id" | "message" | "chat" | "state"> & {
     reason_texts: Record<string, string> | null;

@@ -30,7 +30,7 @@ function reduceQueries(event: LiveEvent): void {
 /** Passing events are not replayed, so what they would have told is fetched. */
 function recover(): void {
   if (useLiveStatus.getState() === "reconnecting") {
-    for (const name of ["bots", "groups", "im", "inbox", "machines", "steps"]) void refresh(name);
+    for (const name of ["bots", "groups", "im", "inbox", "machines", "schedules", "steps"]) void refresh(name);
     void cache.refetchQueries({ type: "active", predicate: (query) => query.state.status === "error" });
     retryUnsent();
   }
@@ -68,6 +68,7 @@ function apply(event: LiveEvent): void {
     refreshSeatsOn(event.data.id);
   } else if (event.type === "inbox.updated") void refresh("inbox");
   else if (event.type === "bot.updated") void refresh("bots");
+  else if (event.type === "schedule.updated") void refresh("schedules", event.group);
   else if (event.type === "ready") recover();
 }
 

@@ -4,7 +4,8 @@ import type { SettingsProps } from "@/bots/settings";
 import { Input, Select } from "@/ui/Form";
 import { Note } from "@/ui/Note";
 import { figure, measuresOf } from "./measures";
-import { daysAgo, OWN_ZONE, useUsage } from "./queries";
+import { OWN_ZONE, timeZones } from "@/lib/time";
+import { daysAgo, useUsage } from "./queries";
 
 export const LIMITS = ["daily_runs_per_person", "daily_tokens_per_person", "daily_runs", "daily_tokens"] as const;
 
@@ -21,7 +22,7 @@ export function LimitFields({ settings, change, bot }: SettingsProps & { bot?: B
   // UTC on a bot without limits is only the server's default, and nobody's choice yet.
   const unchosen = settings.time_zone === "UTC" && LIMITS.every((limit) => settings[limit] === null);
   const time_zone = unchosen ? OWN_ZONE : settings.time_zone;
-  const zones = [...new Set([time_zone, OWN_ZONE, "UTC", ...Intl.supportedValuesOf("timeZone")])].sort();
+  const zones = timeZones(time_zone);
   return (
     <>
       <p className="text-muted text-sm">{t("limits.text")}</p>

@@ -11,7 +11,8 @@ import { Page, PageLink, Section } from "@/ui/Page";
 import { Empty, Loaded } from "@/ui/States";
 import { DayChart, dayLabel } from "./DayChart";
 import { figure, type Measure, measuresOf } from "./measures";
-import { daysAgo, OWN_ZONE, useUsage } from "./queries";
+import { OWN_ZONE } from "@/lib/time";
+import { daysAgo, useUsage } from "./queries";
 import { UsageTable } from "./UsageTable";
 
 const FILTERS = [

@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api } from "@/api/client";
 import type { UsageSummary } from "@/api/types";
+import { OWN_ZONE } from "@/lib/time";
 
-export const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /** As the API writes a day, which is also how Swedish does. */
 export function daysAgo(days: number, timeZone = OWN_ZONE): string {

@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
 from gonggong.bots.serializers import CommandSerializer
-from gonggong.chat.commands import LISTED
+from gonggong.chat.commands import COMMANDS
 from gonggong.chat.intake import Draft, check_own, recall, receive
 from gonggong.chat.serializers import MessageSerializer, messages_to_render, render_message
 from gonggong.groups.access import membership, visible_message
@@ -129,7 +129,8 @@ class Background(ListAPIView[Message]):
 class Commands(APIView):
     @extend_schema(responses=CommandsSerializer)
     def get(self, request: Request) -> Response:
-        return Response({"results": [{"name": n, "description": say(f"command_{n}")} for n in LISTED], "next": None})
+        listed = [{"name": name, "description": say(f"command_{name}")} for name in [*COMMANDS, "append"]]
+        return Response({"results": listed, "next": None})
 
 
 urlpatterns = [

@@ -10,7 +10,8 @@ from gonggong.chat.commands.call import Call, all_seats
 from gonggong.chat.via import Via
 from gonggong.groups.models import Message
 
-COMMANDS = {
+# Packages above this one add their own.
+COMMANDS: dict[str, Callable[[Call], None]] = {
     "help": directing.show_help,
     "status": directing.status,
     "bots": directing.list_bots,
@@ -24,7 +25,6 @@ COMMANDS = {
     "mode": modes.mode,
     "yolo": modes.yolo,
 }
-LISTED = [*COMMANDS, "append"]
 ALIASES = {"cancel": "stop", "reset": "new"}
 
 

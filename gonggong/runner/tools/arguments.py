@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from gonggong.protocol.base import MAX_TITLE
 from gonggong.protocol.reports import MAX_OPTIONS, MAX_QUESTIONS, Option, Question
+from gonggong.protocol.tools import ScheduleAction
 from gonggong.runner.clipping import scrub
 from gonggong.runner.masking import mask
 from gonggong.runner.questions import MAX_QUESTION
@@ -88,6 +89,18 @@ class HandOffArguments(Arguments):
     task: Posted = Field(description="All that it needs to know: it sees neither your conversation nor your files")
 
 
+class ScheduleArguments(Arguments):
+    """Give yourself a task at set times, for the person who made the request, or manage such schedules. Every answer
+    lists them, with the present time and the default time zone."""
+
+    action: ScheduleAction
+    number: int = Field(0, ge=0, lt=10**6, description="Which schedule, for every action but add and list")
+    task: Posted = Field("", description="All that you will need to know: each firing starts a new conversation")
+    cron: Text = Field("", description="Five fields, such as 0 9 * * 1-5. At most every 5 minutes")
+    at: Text = Field("", description="In place of cron, one time in ISO 8601, such as 2030-01-31T09:00")
+    time_zone: Text = Field("", description="An IANA name, such as Asia/Shanghai")
+
+
 class SkillArguments(Arguments):
     """Read a guide to working with other bots."""
 
@@ -101,6 +114,7 @@ TOOLS: dict[str, type[Arguments]] = {
     "quoted": QuotedArguments,
     "bots": BotsArguments,
     "handoff": HandOffArguments,
+    "schedule": ScheduleArguments,
     "skill": SkillArguments,
 }
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from gonggong.protocol.base import MAX_TITLE, Problem
 from gonggong.protocol.orders import StartRun
 from gonggong.protocol.reports import Question
-from gonggong.protocol.tools import Bots, HandOff, History, Quoted, Send, Server, ToolAnswer, ToolCall
+from gonggong.protocol.tools import Bots, HandOff, History, Quoted, Scheduling, Send, Server, ToolAnswer, ToolCall
 from gonggong.runner.attachments import Attachments
 from gonggong.runner.clipping import clip, clip_line
 from gonggong.runner.gate import Gate
@@ -58,6 +58,8 @@ class Toolbox:
                 answer = await self._forward(HandOff(bot=call.bot, task=call.task))
                 self.handed_off |= answer.ok
                 return answer
+            case arguments.ScheduleArguments():
+                return await self._forward(Scheduling(**call.model_dump()))
             case arguments.SkillArguments(name=name):
                 language = self._language
                 return ToolAnswer(text=skills.full_text(name, language) if name else skills.catalogue(language))
