@@ -17,8 +17,9 @@ IDLE_SECONDS = 30
 # Past a group's limit, which the clock does not see: it reads one index.
 COPY = """
     WITH RECURSIVE copies(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM copies WHERE n < %s)
-    INSERT INTO schedules_schedule
-        (id, number, created_at, group_id, seat_id, owner_id, task, mode_limit, cron, time_zone, due, awaiting, failures)
+    INSERT INTO schedules_schedule (
+        id, number, created_at, group_id, seat_id, owner_id, task, mode_limit, cron, time_zone, due, awaiting, failures
+    )
     SELECT 'copy' || n, n, created_at, group_id, seat_id, owner_id, task, mode_limit, cron, time_zone, due, 0, 0
     FROM schedules_schedule, copies
 """
@@ -39,7 +40,9 @@ def lateness(server: Any) -> list[float]:
     for at in times:
         server.admin.post(f"/groups/{group}/schedules", bot=bot, task="sample", at=at.isoformat())
     runs = eventually(lambda: len(found := server.admin.all(f"/groups/{group}/runs")) == FIRINGS and found[::-1])
-    return [(datetime.fromisoformat(run["created_at"]) - at).total_seconds() for run, at in zip(runs, times, strict=True)]
+    return [
+        (datetime.fromisoformat(run["created_at"]) - at).total_seconds() for run, at in zip(runs, times, strict=True)
+    ]
 
 
 def main() -> None:

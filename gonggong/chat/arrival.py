@@ -32,7 +32,9 @@ def first_run(token: str, admin: User, group_name: str | None, bot: dict[str, An
     with writing():
         accounts.register_first_admin(token, admin)
         group = groups.create_group(admin, group_name or say("first_group_name"))
-        first_bot = bots.create_bot(admin, name=bot["name"], machine=machine, agent=agent.name)
+        first_bot = bots.create_bot(
+            admin, name=bot["name"], machine=machine, agent=agent.name, time_zone=bot["time_zone"]
+        )
         workspaces.set_workspace(bots.seat_bot(group, first_bot), workspace)
     return group
 

@@ -206,7 +206,7 @@ async def test_the_official_client_can_use_the_mcp_server(machine):
             return result.is_error, result.content[0].text
 
         tools = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
-        assert list(tools) == ["send", "ask", "history", "quoted", "bots", "handoff", "skill"]
+        assert list(tools) == ["send", "ask", "history", "quoted", "bots", "handoff", "schedule", "skill"]
         assert tools["handoff"]["required"] == ["bot", "task"]
         assert await call("send", files=["note.txt"], no_mention=True) == (False, "done")
         assert machine.server.uploads == [("note.txt", b"hello")]

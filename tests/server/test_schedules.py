@@ -1,6 +1,5 @@
 import json
 from datetime import UTC, datetime, timedelta
-
 from pathlib import Path
 
 import pytest
@@ -84,7 +83,7 @@ def test_it_skips_while_its_run_is_live_and_pauses_after_three_failures(server, 
     assert eventually(lambda: member.get(route)["reason"]) == "schedule_kept_failing"
     assert "paused. Its last 3 runs failed" in notices(owner, group)[-1]
     assert member.refusal("PATCH", route, paused=False) == (403, "owner_only")
-    owner.patch(f"/bots/{bot}", trigger_scope="anyone")
+    owner.patch(f"/bots/{bot}", trigger_scope="members")
     assert member.patch(route, paused=False)["firings"] == schedule["firings"]
     owner.delete(f"/groups/{group}/members/{member.id}")
     assert (fire(server, owner, schedule)["reason"], len(runs(owner, group))) == ("schedule_owner_left", 3)
@@ -116,7 +115,10 @@ def test_only_its_owner_says_what_it_does_and_a_group_holds_twenty(server, owner
     ("typed", "expected"),
     [
         ("/schedule add @qa 0 9 1 7 * tell @dev", ("qa", "0 9 1 7 *", "UTC", "tell @dev")),
-        ("@qa /schedule add “0 9 1 7 1-5” Asia/Shanghai 总结\n提交", ("qa", "0 9 1 7 1-5", "Asia/Shanghai", "总结\n提交")),
+        (
+            "@qa /schedule add “0 9 1 7 1-5” Asia/Shanghai 总结\n提交",
+            ("qa", "0 9 1 7 1-5", "Asia/Shanghai", "总结\n提交"),
+        ),
         ("/schedule @dev add 2035-01-31 09:00 src/app.py", ("dev", "", "UTC", "src/app.py")),
         ("/schedule add 0 9 1 7 * ask @qa", "name_a_bot"),
         ("@qa /schedule add every day do it", "schedule_needs_when"),
@@ -187,5 +189,15 @@ def test_the_manuals_commands(owner, group, bot):
         assert owner.send(group, command)["kind"] == "command"
 
     said = notices(owner, group)[-len(commands) :]
-    expected = ["New", "2035-01-31 09:00 (Asia/Shanghai)", "#2 dev", "18:30", "week's", "paused", "again", "now", "deleted"]
+    expected = [
+        "New",
+        "2035-01-31 09:00 (Asia/Shanghai)",
+        "#2 dev",
+        "18:30",
+        "week's",
+        "paused",
+        "again",
+        "now",
+        "deleted",
+    ]
     assert [words for words, text in zip(expected, said, strict=True) if words not in text] == []

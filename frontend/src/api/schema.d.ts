@@ -804,6 +804,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/groups/{group_id}/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["groups_schedules_list"];
+        put?: never;
+        post: operations["groups_schedules_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/identities/{identity_id}": {
         parameters: {
             query?: never;
@@ -1460,6 +1476,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/schedule-firings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["schedule_firings_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["schedules_retrieve"];
+        put?: never;
+        post?: never;
+        delete: operations["schedules_destroy"];
+        options?: never;
+        head?: never;
+        patch: operations["schedules_partial_update"];
+        trace?: never;
+    };
+    "/api/v1/schedules/{schedule_id}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["schedules_run_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/search": {
         parameters: {
             query?: never;
@@ -1958,11 +2022,16 @@ export interface components {
             text: string;
             truncated: boolean;
         };
+        Firings: {
+            firings: string[];
+        };
         FirstBotRequest: {
             name: string;
             agent: string;
             credentials?: components["schemas"]["CredentialsRequest"];
             workspace?: components["schemas"]["NewWorkspaceRequest"];
+            /** @default UTC */
+            time_zone: string;
         };
         Folder: {
             results: components["schemas"]["FolderEntry"][];
@@ -2220,6 +2289,14 @@ export interface components {
             attachments?: string[];
             append_to?: string | null;
         };
+        NewScheduleRequest: {
+            cron?: string;
+            /** @description ISO 8601. With no offset, in `time_zone`. */
+            at?: string;
+            time_zone?: string;
+            bot: string;
+            task: string;
+        };
         NewTokenRequest: {
             username?: string;
             password?: string;
@@ -2383,6 +2460,10 @@ export interface components {
         };
         PaginatedRunList: {
             results: components["schemas"]["Run"][];
+            next: string | null;
+        };
+        PaginatedScheduleList: {
+            results: components["schemas"]["Schedule"][];
             next: string | null;
         };
         PaginatedSeatList: {
@@ -2551,6 +2632,14 @@ export interface components {
             /** @enum {string} */
             language?: "en" | "zh";
         };
+        PatchedScheduleChangesRequest: {
+            cron?: string;
+            /** @description ISO 8601. With no offset, in `time_zone`. */
+            at?: string;
+            time_zone?: string;
+            task?: string;
+            paused?: boolean;
+        };
         PatchedSeatChangesRequest: {
             /** @enum {string} */
             queue_mode?: "followup" | "steer" | "collect" | "interrupt";
@@ -2700,6 +2789,7 @@ export interface components {
             readonly handoffs: components["schemas"]["Handoff"][];
             readonly background: components["schemas"]["Background"];
             readonly command: string;
+            readonly scheduled: boolean;
             /** Format: date-time */
             readonly active_at: string | null;
             /** @enum {string} */
@@ -2750,6 +2840,31 @@ export interface components {
             qr: string;
             wants_pin: boolean;
             for_guest: boolean;
+        };
+        Schedule: {
+            readonly id: string;
+            readonly group: string;
+            readonly number: number;
+            readonly bot: string;
+            readonly bot_name: string;
+            readonly owner: string;
+            readonly owner_name: string;
+            readonly task: string;
+            readonly cron: string;
+            /** Format: date-time */
+            readonly at: string | null;
+            readonly time_zone: string;
+            readonly paused: boolean;
+            readonly reason: string | null;
+            readonly reason_text: string | null;
+            readonly firings: string[];
+            readonly last_run: string | null;
+            /** @enum {string|null} */
+            readonly last_state: "queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "completed" | "failed" | "stopped" | "voided" | "refused" | null;
+            /** @description Whether the caller may pause and delete it. */
+            readonly may_halt: boolean;
+            /** Format: date-time */
+            readonly created_at: string;
         };
         Scope: {
             kind: string;
@@ -2822,6 +2937,12 @@ export interface components {
         };
         TestSendRequest: {
             chat: string;
+        };
+        TimingRequest: {
+            cron?: string;
+            /** @description ISO 8601. With no offset, in `time_zone`. */
+            at?: string;
+            time_zone?: string;
         };
         Token: {
             readonly id: string;
@@ -4330,6 +4451,55 @@ export interface operations {
             };
         };
     };
+    groups_schedules_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedScheduleList"];
+                };
+            };
+        };
+    };
+    groups_schedules_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewScheduleRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+        };
+    };
     identities_destroy: {
         parameters: {
             query?: never;
@@ -5459,6 +5629,116 @@ export interface operations {
         requestBody?: never;
         responses: {
             200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+        };
+    };
+    schedule_firings_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TimingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Firings"];
+                };
+            };
+        };
+    };
+    schedules_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+        };
+    };
+    schedules_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    schedules_partial_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["PatchedScheduleChangesRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+        };
+    };
+    schedules_run_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                schedule_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            201: {
                 headers: {
                     [name: string]: unknown;
                 };

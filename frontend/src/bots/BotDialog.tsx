@@ -5,6 +5,7 @@ import { api } from "@/api/client";
 import { useMachines, useUsers } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Bot, Machine } from "@/api/types";
+import { OWN_ZONE } from "@/lib/time";
 import { NoMachine } from "@/machines/NoMachine";
 import { mayUse } from "@/machines/rights";
 import { Choice, Choices, Explained } from "@/ui/Choices";
@@ -99,7 +100,7 @@ function BotForm({ bot, machines, wanted }: { bot?: Bot; machines: Machine[]; wa
     const approval_mode = changes.approval_mode === bot?.approval_mode ? undefined : changes.approval_mode;
     const general = { name, avatar, role, machine: machineId, agent, model, max_runs: Number(max_runs) };
     const body = { ...general, ...changes, approval_mode, deny_rules };
-    await (bot ? api.patch(`/bots/${bot.id}`, body) : api.post("/bots", body));
+    await (bot ? api.patch(`/bots/${bot.id}`, body) : api.post("/bots", { time_zone: OWN_ZONE, ...body }));
     if (owner.id !== me.id) toast(t("offer.made", { name }));
     await refresh("bots");
   }

@@ -53,18 +53,18 @@ export function Header({ group }: { group: Group }) {
             ))}
         </section>
       )}
-<div className="flex items-center">
-{kind !== "user" && <SchedulesButton group={group.id} />}
-      {kind === "group" && (
-        <IconButton
-          icon={Users}
-          label={t("group.settings")}
-          onClick={() => openDialog(<GroupSettings id={group.id} />)}
-        >
-          {members?.length}
-        </IconButton>
-      )}
-</div>
+      <div className="flex items-center">
+        {kind !== "user" && <SchedulesButton group={group.id} />}
+        {kind === "group" && (
+          <IconButton
+            icon={Users}
+            label={t("group.settings")}
+            onClick={() => openDialog(<GroupSettings id={group.id} />)}
+          >
+            {members?.length}
+          </IconButton>
+        )}
+      </div>
     </header>
   );
 }

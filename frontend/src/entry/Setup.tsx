@@ -7,6 +7,7 @@ import type { Arrival, Machine } from "@/api/types";
 import { AgentChoices, mostReady, needsKey } from "@/bots/agents";
 import { CredentialFields, credentialsFrom } from "@/bots/Credentials";
 import { WorkspaceFields, workspaceFrom } from "@/chats/Workspace";
+import { OWN_ZONE } from "@/lib/time";
 import { Form, Input, type Values } from "@/ui/Form";
 import { Loaded } from "@/ui/States";
 import { AccountFields, arrive, Entry } from "./Entry";
@@ -39,7 +40,7 @@ function SetupForm({ token, machine }: { token: string; machine: Machine }) {
         password,
         language: i18n.language,
         group: values.group,
-        bot,
+        bot: { ...bot, time_zone: OWN_ZONE },
       }),
     );
   }

@@ -98,7 +98,12 @@ function Schedules({ group }: { group: string }) {
           )}
         </Loaded>
       </div>
-      <Button look="primary" icon={Plus} className="self-end" onClick={() => openDialog(<ScheduleDialog group={group} />)}>
+      <Button
+        look="primary"
+        icon={Plus}
+        className="self-end"
+        onClick={() => openDialog(<ScheduleDialog group={group} />)}
+      >
         {t("schedules.add")}
       </Button>
     </Dialog>
@@ -108,7 +113,11 @@ function Schedules({ group }: { group: string }) {
 export function SchedulesButton({ group }: { group: string }) {
   const { t } = useTranslation();
   return (
-    <IconButton icon={CalendarClock} label={t("schedules.title")} onClick={() => openDialog(<Schedules group={group} />)}>
+    <IconButton
+      icon={CalendarClock}
+      label={t("schedules.title")}
+      onClick={() => openDialog(<Schedules group={group} />)}
+    >
       {useSchedules(group).data?.length || null}
     </IconButton>
   );

@@ -1,10 +1,10 @@
 import { useTranslation } from "react-i18next";
 import type { Bot } from "@/api/types";
 import type { SettingsProps } from "@/bots/settings";
+import { OWN_ZONE, timeZones } from "@/lib/time";
 import { Input, Select } from "@/ui/Form";
 import { Note } from "@/ui/Note";
 import { figure, measuresOf } from "./measures";
-import { OWN_ZONE, timeZones } from "@/lib/time";
 import { daysAgo, useUsage } from "./queries";
 
 export const LIMITS = ["daily_runs_per_person", "daily_tokens_per_person", "daily_runs", "daily_tokens"] as const;

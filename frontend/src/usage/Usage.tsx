@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useMe } from "@/api/session";
 import type { UsageRow, UsageSum, UsageSummary } from "@/api/types";
+import { OWN_ZONE } from "@/lib/time";
 import { Button } from "@/ui/Button";
 import { Segments } from "@/ui/Choices";
 import { Input } from "@/ui/Form";
@@ -11,7 +12,6 @@ import { Page, PageLink, Section } from "@/ui/Page";
 import { Empty, Loaded } from "@/ui/States";
 import { DayChart, dayLabel } from "./DayChart";
 import { figure, type Measure, measuresOf } from "./measures";
-import { OWN_ZONE } from "@/lib/time";
 import { daysAgo, useUsage } from "./queries";
 import { UsageTable } from "./UsageTable";
 

@@ -3,7 +3,6 @@ import { api } from "@/api/client";
 import type { UsageSummary } from "@/api/types";
 import { OWN_ZONE } from "@/lib/time";
 
-
 /** As the API writes a day, which is also how Swedish does. */
 export function daysAgo(days: number, timeZone = OWN_ZONE): string {
   const today = new Date().toLocaleDateString("sv", { timeZone });

@@ -20,6 +20,7 @@ from gonggong.groups.models import Group
 from gonggong.protocol.calls import ListAgents
 from gonggong.system.http import IsAdmin, OpenView, Shape, read
 from gonggong.system.names import NameField
+from gonggong.system.time_zones import TimeZoneField
 
 
 class FirstBotSerializer(Shape):
@@ -27,6 +28,7 @@ class FirstBotSerializer(Shape):
     agent = serializers.CharField(max_length=100)
     credentials = CredentialsSerializer(required=False)
     workspace = NewWorkspaceSerializer(required=False)
+    time_zone = TimeZoneField(default="UTC")
 
 
 class SetupSerializer(NewUserSerializer):
