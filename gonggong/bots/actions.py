@@ -55,6 +55,10 @@ def find_agent(machine: Machine, name: str) -> AgentInfo:
 def create_bot(owner: User, **fields: Any) -> Bot:
     lists = {name: fields.pop(name) for name in LISTS if name in fields}
     with writing():
+        if not fields.get("offered_by"):  # an offered bot's settings are audited as the offer and its confirmation
+            plain = Bot(owner=owner, name=fields["name"])
+            chosen_settings = {field: value for field, value in fields.items() if getattr(plain, field) != value}
+            _audit_trust(plain, chosen_settings, {name: set(chosen) for name, chosen in lists.items()})
         bot = Bot.objects.create(owner=owner, **fields)
         for name, chosen in lists.items():
             getattr(bot, name).set(chosen)

@@ -80,3 +80,13 @@ def test_a_decision_names_the_file_where_the_agents_title_does_not(server, owner
     guarded, ordinary = server.admin.all("/audit", group=group, action="approval_allowed")
     assert ordinary["text"].endswith("/note.txt")
     assert guarded["text"].endswith("Editing files · .git/config")
+
+
+def test_a_bot_that_is_made_in_a_loose_mode_is_recorded(server, owner, member):
+    owner.create_bot("plain")
+    owner.create_bot("loose", approval_mode="yolo", approvers=[member.id])
+    entries = server.admin.all("/audit", actor=owner.id)
+    assert [(each["action"], each["params"]["bot"]) for each in entries] == [
+        ("trust_changed", "loose"),
+        ("mode_changed", "loose"),
+    ]
