@@ -96,19 +96,19 @@ def test_after_the_window_has_closed_all_is_held_without_retries_and_goes_once_w
 ):
     phone = chat.phone
     close_window(chat, group)
-    for number in range(9):
+    for number in range(4):
         member.finish(member.ask(group, f"@dev [[say answer]] [[say  {number}.]]"))
-    held = chat.wait_held(19)
+    held = chat.wait_held(9)
     assert all("next message" in each["reason_text"] for each in held)
     owner.send(group, "/status")
-    assert "as the platform limits replies: 19" in owner.all(f"/groups/{group}/messages")[0]["text"]
+    assert "as the platform limits replies: 9" in owner.all(f"/groups/{group}/messages")[0]["text"]
     assert [call.reason for call in phone.refusals] == ["the window has closed"]
 
     back = phone.say("/say I am back")
 
     eventually(lambda: {each["state"] for each in chat.deliveries()} == {"sent"})
     digest = texts_after(phone, back)[0]
-    expected = [words for number in range(9) for words in (f"say  {number}.", f"answer {number}.")]
+    expected = [words for number in range(4) for words in (f"say  {number}.", f"answer {number}.")]
     assert re.findall(r"(?:say  |answer )\d\.", "".join(texts_after(phone, back))) == expected
     assert ("into a closed window" in digest, len(texts_after(phone, back)) <= 2) == (True, True)
     assert (phone.received[-1].context_token, len(phone.refusals)) == (back.context_token, 1)

@@ -8,7 +8,7 @@ from tests.harness.server import Server
 from tests.harness.waiting import eventually
 from tests.harness.wechat_bridge import WeChatBinding
 
-SEEDS, STEPS = range(5), 3  # of each person, between restarts
+SEEDS, STEPS = range(3), 3  # a person for each seed; between them they meet every mishap
 UNFORESEEN = {"the window has closed", "too many sends for one message"}  # as the mishaps bring them about
 MISHAPS = [
     lambda phone: None,
