@@ -176,6 +176,13 @@ def test_a_direct_chat_streams(bridge, owner, group, bot, gate):
     assert (stream.streaming, bridge.bot.refusals) == (False, [])
     assert owner.get(f"/messages/{runs(owner, group)[0]['trigger']}")["quote"] == runs(owner, group)[1]["card"]
 
+    gate.unlink()
+    stream = direct.wait_for("All said.", after=ann.say(f"[[say All said.]] [[wait {gate}]]"))
+    bridge.bot.lose_answer("stream")
+    gate.touch()
+    eventually(lambda: deliveries(owner, group, "unknown"))
+    assert (direct.messages[-1], stream.streaming) == (stream, False)
+
 
 def test_what_qq_refuses_or_leaves_in_doubt(bridge, owner, group, bot):
     team, limits = bridge.linked_chat(owner, group), bridge.bot.limits

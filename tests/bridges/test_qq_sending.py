@@ -2,7 +2,6 @@
 
 import random
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -160,13 +159,12 @@ def test_a_stream_whose_text_was_replaced_is_ended(rig, rewritten_while_live):
     assert (message.text, message.streaming) == ("**dev**\n\nLet me look.", False)
 
 
-@pytest.mark.parametrize("lost", [live("one two"), Post("dev", text="one two three")])
-def test_a_stream_survives_a_lost_answer(rig, lost):
+def test_a_stream_survives_a_lost_answer(rig):
     message = open_stream(rig, "one")
     rig.bot.lose_answer("stream")
     with pytest.raises(OutcomeUnknown):
-        rig.edit(lost)
+        rig.edit(live("one two"))
 
-    rig.edit(replace(lost, text="one two three", live=False, status=""))
+    rig.edit(Post("dev", text="one two three"))
 
     assert (message.text, message.streaming) == ("**dev**\n\none two three", False)

@@ -23,6 +23,10 @@ class OutcomeUnknown(TryLater):
     """A send may have arrived. It is repeated only where the platform drops repeats."""
 
 
+class Unconfirmed(Failure):
+    """An earlier try of a stream's last edit may have arrived, and the platform will not say. It is shown as that."""
+
+
 class ContentRefused(Failure):
     """The core tries a plainer form: bare text, then a file."""
 

@@ -15,6 +15,7 @@ from gonggong.bridges.contract.failures import (
     Screened,
     SignedOut,
     TryLater,
+    Unconfirmed,
     WindowClosed,
 )
 from gonggong.bridges.contract.posts import Envelope, Sent
@@ -155,6 +156,8 @@ def fail(delivery: Delivery, step: Step, failure: Failure, token: ReplyToken | N
         _keep(delivery, {step.slot: part.but(state="sent" if step.verb == "react" else "recalled")})
     elif step.post.live:
         _keep(delivery, {step.slot: part.but(frozen=True)})
+    elif isinstance(failure, Unconfirmed):
+        _keep(delivery, {step.slot: part.but(state="unknown", live=False, reason=failure.reason)})
     elif part.live:  # the answer has yet to be seen
         _keep(delivery, {f"{step.slot}{RETIRED}": part.but(live=False), step.slot: part.afresh()})
     else:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from gonggong.bridges.contract.failures import Failure, OutcomeUnknown, TryLater, caused_by
+from gonggong.bridges.contract.failures import Failure, OutcomeUnknown, TryLater, Unconfirmed, caused_by
 from gonggong.bridges.contract.posts import Envelope, Post, Sent
 from gonggong.bridges.qq import markup, sending
 from gonggong.bridges.qq.client import Client, Json, chat_path
@@ -28,7 +28,6 @@ class Streams:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._in_doubt: dict[str, dict[int, int]] = {}  # by stream and index: the state of the first piece tried there
 
     async def open(self, envelope: Envelope) -> Sent:
         text = envelope.prepared["stream"]
@@ -43,11 +42,15 @@ class Streams:
             text = shown
         if post.live and text == shown:
             return sent
-        if text.startswith(shown):
-            whole = text if post.live else f"{text}\n\n{markup.after_stream(post)}".removesuffix("\n\n")
-            return await self._add(envelope, sent, whole, RUNNING if post.live else FINAL)
-        with suppress(Failure):
-            await self._add(envelope, sent, shown, FINAL)
+        if not text.startswith(shown):
+            with suppress(Failure):
+                await self._add(envelope, sent, shown, FINAL)
+        elif not post.live:
+            whole = f"{text}\n\n{markup.after_stream(post)}".removesuffix("\n\n")
+            return await self._add(envelope, sent, whole, FINAL)
+        else:
+            with suppress(Unconfirmed):
+                return await self._add(envelope, sent, text, RUNNING)
         if post.live:
             return Sent(sent.id)
         raise Failure("qq_stream_ended")
@@ -58,19 +61,14 @@ class Streams:
         for index in range(first, first + MAX_SKIPS):
             try:
                 answer = await self._client.call("POST", path, _piece(text, index, state) | fields, OutcomeUnknown)
-                aliases = sending.sent_by(answer).aliases
-            except OutcomeUnknown:
-                self._in_doubt.setdefault(sent.id, {}).setdefault(index, state)
-                raise
             except TryLater:
                 raise
             except Failure as failure:
-                if not caused_by(failure, DUPLICATE):
-                    self._in_doubt.pop(sent.id, None)
-                    raise
-                if not state == FINAL == self._in_doubt.get(sent.id, {}).get(index):
+                if caused_by(failure, DUPLICATE):
                     continue
-                aliases = []
-            self._in_doubt.pop(sent.id, None)
-            return Sent(sent.id, aliases, {"shown": text, "index": index + 1} if state == RUNNING else {})
-        raise Failure("qq_stream_ended")
+                if index == first:
+                    raise
+                break
+            handle = {"shown": text, "index": index + 1} if state == RUNNING else {}
+            return Sent(sent.id, sending.sent_by(answer).aliases, handle)
+        raise Unconfirmed("im_outcome_unknown")  # the piece that took the index may have been the last
