@@ -91,10 +91,10 @@ def administer_user(user: User, admin: User, **changes: Any) -> None:
             revoke_tokens(user, user.token_set.all())
 
 
-def create_token(user: User, name: str) -> tuple[Token, str]:
+def create_token(user: User, name: str = "", **limits: Any) -> tuple[Token, str]:
     secret = f"gg_{secrets.token_urlsafe(32)}"
     with writing():
-        return Token.objects.create(user=user, name=name, digest=digest(secret)), secret
+        return Token.objects.create(user=user, name=name, digest=digest(secret), **limits), secret
 
 
 def note_token_use(token: Token) -> None:

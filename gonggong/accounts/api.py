@@ -14,6 +14,7 @@ from rest_framework.views import APIView
 from gonggong.accounts import actions, authentication
 from gonggong.accounts import serializers as shapes
 from gonggong.accounts.authentication import caller
+from gonggong.accounts.limits import MAY_GET
 from gonggong.accounts.models import Token, User
 from gonggong.system.errors import Refusal
 from gonggong.system.http import IsAdmin, guarded, read
@@ -47,6 +48,8 @@ class Session(TakesPassword):
 
 
 class Me(APIView):
+    limited_tokens = MAY_GET
+
     @extend_schema(responses=shapes.UserSerializer)
     def get(self, request: Request) -> Response:
         return Response(shapes.UserSerializer(caller(request)).data)
@@ -105,7 +108,8 @@ class Tokens(TakesPassword, ListAPIView[Token]):
             user = authentication.check_password(request, **read(shapes.SignInSerializer, request))
         else:
             user = caller(request)
-        token, secret = actions.create_token(user, body.get("name", ""))
+        wanted = {field: body[field] for field in ("name", "groups", "read_only") if field in body}
+        token, secret = actions.create_token(user, **wanted)
         return Response({**shapes.TokenSerializer(token).data, "token": secret}, status=201)
 
 

@@ -13,7 +13,7 @@ from rest_framework import authentication
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 
-from gonggong.accounts import actions
+from gonggong.accounts import actions, limits
 from gonggong.accounts.models import Token, User
 from gonggong.system import broadcast
 from gonggong.system.db import writing
@@ -35,9 +35,12 @@ def _bearer(request: HttpRequest) -> str | None:
 
 def _token_user(secret: str) -> User | None:
     token = Token.objects.select_related("user").filter(digest=actions.digest(secret), user__is_active=True).first()
-    if token:
-        actions.note_token_use(token)
-    return token.user if token else None
+    if not token:
+        return None
+    actions.note_token_use(token)
+    if token.read_only or token.groups is not None:
+        token.user.limited_by = token
+    return token.user
 
 
 def _answer_in_own_language(user: User) -> tuple[User, None]:
@@ -59,7 +62,9 @@ class Bearer(authentication.BaseAuthentication):
         if secret is None:
             return None
         if user := _token_user(secret):
-            return _answer_in_own_language(user)
+            _answer_in_own_language(user)
+            limits.check_call(user, (request.parser_context or {}).get("view"), request.method or "")
+            return user, None
         raise Refusal(401, "invalid_token")
 
     def authenticate_header(self, request: Request) -> str:

@@ -21,6 +21,8 @@ class User(Record, AbstractBaseUser):
     is_active = models.BooleanField(default=True)
     language = models.CharField(max_length=8, choices=Language, blank=True)  # blank until a browser signs in
 
+    limited_by: "Token | None" = None  # not stored: the limited token with which this call was made
+
     objects: ClassVar[Users] = Users()
     USERNAME_FIELD = "username"
 
@@ -28,6 +30,10 @@ class User(Record, AbstractBaseUser):
     def is_guest(self) -> bool:
         """Known only through an IM."""
         return not self.has_usable_password()
+
+    @property
+    def only_groups(self) -> list[str] | None:
+        return self.limited_by.groups if self.limited_by else None
 
     @property
     def may_host(self) -> bool:
@@ -46,6 +52,8 @@ class Token(Record):
     name = models.CharField(max_length=MAX_NAME, blank=True)
     digest = models.CharField(max_length=64, unique=True)
     last_used_at = models.DateTimeField(null=True)
+    groups = models.JSONField(null=True)  # ids; None: all of its person's
+    read_only = models.BooleanField(default=False)
 
 
 class Invitation(Record):

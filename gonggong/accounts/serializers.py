@@ -2,6 +2,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from gonggong.accounts.models import Invitation, Token, User
+from gonggong.system.db import ID_PATTERN
 from gonggong.system.http import Shape
 from gonggong.system.language import Language, current_language
 from gonggong.system.names import MAX_NAME, NameField
@@ -60,12 +61,18 @@ class NewTokenSerializer(Shape):
     username = serializers.CharField(max_length=MAX_NAME, required=False)
     password = serializers.CharField(max_length=256, trim_whitespace=False, required=False)
     name = serializers.CharField(max_length=MAX_NAME, allow_blank=True, required=False)
+    groups = serializers.ListField(
+        child=serializers.RegexField(rf"^{ID_PATTERN}$"), min_length=1, max_length=100, allow_null=True, required=False
+    )
+    read_only = serializers.BooleanField(required=False)  # type: ignore[assignment]
 
 
 class TokenSerializer(serializers.ModelSerializer[Token]):
+    groups = serializers.ListField(child=serializers.CharField(), read_only=True, allow_null=True)
+
     class Meta:
         model = Token
-        fields = read_only_fields = ["id", "name", "created_at", "last_used_at"]
+        fields = read_only_fields = ["id", "name", "groups", "read_only", "created_at", "last_used_at"]
 
 
 class CreatedTokenSerializer(TokenSerializer):

@@ -103,6 +103,8 @@ def _audit_trust(bot: Bot, changed: dict[str, Any], lists: dict[str, set[Any]]) 
     for setting, chosen in lists.items():
         for kind, one in list_changes(set(getattr(bot, setting).all()), chosen):
             record(setting=setting, kind=kind, item=getattr(one, "username", None) or one.name)
+    for kind, door in list_changes(bot.trusted_doors, changed.get("trusted_doors", bot.trusted_doors)):
+        record(setting="trusted_doors", kind=kind, item=door)
     for kind, rule in list_changes(bot.deny_rules, changed.get("deny_rules", bot.deny_rules)):
         record(setting="deny_rules", kind=f"rule_{kind}", rule=rule["kind"], item=rule["pattern"])
 

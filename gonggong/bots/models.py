@@ -97,6 +97,7 @@ class Bot(Record):
     approvers = models.ManyToManyField(User, related_name="+", blank=True)
     requesters_decide = models.BooleanField(default=False)
     trusted_bots = models.ManyToManyField("self", symmetrical=False, related_name="+", blank=True)  # other owners'
+    trusted_doors = models.JSONField(default=list, blank=True)  # runs from these Doors get its mode and grants
     skills = models.CharField(max_length=8, choices=Skills, default=Skills.PROMPT)
     require_mention = models.BooleanField(default=True)  # its `send` must say whom it mentions, if anyone
     daily_runs_per_person = models.PositiveIntegerField(null=True, blank=True)  # None: no limit

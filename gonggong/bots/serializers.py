@@ -8,6 +8,7 @@ from rest_framework import serializers
 from gonggong.accounts.models import User
 from gonggong.bots import machines
 from gonggong.bots.models import LIMITS, Bot, Grant, Machine, Seat, Workspace
+from gonggong.groups.models import Door
 from gonggong.protocol.policy import DenyRule
 from gonggong.system.http import ReasonCode, ReasonText, Shape
 from gonggong.system.language import say
@@ -91,6 +92,7 @@ class DenyRuleSerializer(Shape):
 class BotSerializer(serializers.ModelSerializer[Bot]):
     name = NameField()
     deny_rules = serializers.ListField(child=DenyRuleSerializer(), max_length=100, required=False)
+    trusted_doors = serializers.ListField(child=serializers.ChoiceField(Door.choices), max_length=16, required=False)
     owner = serializers.PrimaryKeyRelatedField(queryset=User.objects.filter(is_active=True), required=False)
     time_zone = TimeZoneField(required=False)
 
@@ -99,7 +101,7 @@ class BotSerializer(serializers.ModelSerializer[Bot]):
         fields = [
             *["id", "owner", "name", "avatar", "role", "machine", "agent", "model"],
             *["max_runs", "approval_mode", "trigger_scope", "trigger_list", "skills", "require_mention"],
-            *["deny_rules", "approvers", "requesters_decide", "trusted_bots"],
+            *["deny_rules", "approvers", "requesters_decide", "trusted_bots", "trusted_doors"],
             *[*LIMITS, "time_zone", "offered_by"],
         ]
         read_only_fields = ["id", "offered_by"]

@@ -10,6 +10,7 @@ from datetime import timedelta
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from gonggong.accounts.limits import check_may_write
 from gonggong.accounts.models import User
 from gonggong.bots.actions import active_seats
 from gonggong.bots.models import Seat
@@ -18,10 +19,10 @@ from gonggong.chat.commands.call import all_seats
 from gonggong.chat.commands.deciding import recognise_reply
 from gonggong.chat.via import WEB, Via
 from gonggong.groups import attachments
-from gonggong.groups.access import membership, memberships
+from gonggong.groups.access import membership
 from gonggong.groups.log import writing_group
 from gonggong.groups.messages import check_content, erase, find_mentions, post_message, post_notice
-from gonggong.groups.models import Group, Member, Message
+from gonggong.groups.models import Door, Group, Member, Message
 from gonggong.protocol.base import Reason
 from gonggong.runs import directing
 from gonggong.runs.actions import request_run
@@ -52,6 +53,10 @@ class Draft:
 
 def receive(sender: User, group_id: str, draft: Draft, via: Via = WEB) -> Message:
     """Store the message and whatever it sets off, in one transaction. A repeat returns the first message."""
+    check_may_write(sender)
+    door = via.door or (Door.TOKEN if sender.limited_by else "")
+    if door and draft.append_to:
+        raise Refusal(403, "door_cannot_direct")
     check_content(draft.text, has_files=bool(draft.attachments))
     mentions, mentioned = find_mentions(group_id, draft.text)  # before the lock: parsing can be slow
     if not via.origin and LINK_CODE.fullmatch(mentions.bare):  # whoever read it here could act as its sender
@@ -63,16 +68,25 @@ def receive(sender: User, group_id: str, draft: Draft, via: Via = WEB) -> Messag
             if first.digest != draft.digest and not first.recalled:
                 raise Refusal(409, "client_id_reused")
             return first
-        _check_rate(sender)
+        _check_rate(sender, door)
         quote = _quoted(author.group, draft.quote)
         files = attachments.unsent(author, draft.attachments)
         request = mentions.request or word("prompt_no_words", {}, author.group.language)
 
         def post(kind: str) -> Message:
-            sent = {"text": draft.text, "client_id": draft.client_id, "digest": draft.digest, "origin": via.origin}
-            return post_message(author, kind, quote=quote, files=files, mentions=mentioned, **sent)
+            sent = {"text": draft.text, "client_id": draft.client_id, "digest": draft.digest}
+            return post_message(
+                author, kind, quote=quote, files=files, mentions=mentioned, origin=door or via.origin, **sent
+            )
 
         seats = _addressed_seats(author.group, mentioned, quote)
+        if door:
+            if via.default_bot:
+                seats = [get_object_or_404(active_seats(), group_id=group_id, bot_id=via.default_bot)]
+            message = post(Message.Kind.TEXT)
+            for seat in seats:
+                request_run(seat, sender, message, request)
+            return message
         to_people_only = mentioned and not seats and not CARRIES_A_TASK.match(draft.text)
         implied = all_seats(group_id) if via.to_bots and not seats else []
         run: Run | None
@@ -132,12 +146,13 @@ def _addressed_seats(group: Group, mentioned: list[str], quote: Message | None) 
     return sorted(seats.filter(bot_id__in=ids), key=lambda seat: ids.index(seat.bot_id)) if ids else []
 
 
-def _check_rate(sender: User) -> None:
+def _check_rate(sender: User, door: str) -> None:
+    """Each door is counted apart, so that a noisy program cannot silence its person."""
     lock(f"sender {sender.id}")  # the limit spans groups
     limit, now = parameters()["messages_per_minute"], timezone.now()
-    recent = Message.objects.filter(
-        author__in=memberships(sender).values("id"), created_at__gt=now - MINUTE, client_id__isnull=False
-    )
+    authors = Member.objects.filter(user=sender, active=True).values("id")
+    recent = Message.objects.filter(author__in=authors, created_at__gt=now - MINUTE, client_id__isnull=False)
+    recent = recent.filter(origin=door) if door else recent.exclude(origin__in=Door.values)
     if recent.count() >= limit:
         blocking = recent.order_by("-created_at").values_list("created_at", flat=True)[limit - 1]
         wait = math.ceil((blocking + MINUTE - now).total_seconds())

@@ -139,6 +139,7 @@ def chats_of(user: User) -> QuerySet[Group]:
     return (
         groups_to_render()
         .filter(members__user=user, members__active=True)
+        .filter(**{} if user.only_groups is None else {"id__in": user.only_groups})
         .annotate(
             is_admin=F("members__is_admin"),
             read_seq=F("members__read_seq"),

@@ -30,6 +30,7 @@ async def events_socket(scope: dict[str, Any], receive: Any, send: Any) -> None:
         user_id=user.id,
         language=user.language or translation.get_language_from_request(handshake)[:2],
         identify=identify,
+        only=user.only_groups,
         write=lambda text: send({"type": "websocket.send", "text": text}),
         hang_up=lambda code: send({"type": "websocket.close", "code": code}),
     )

@@ -17,6 +17,8 @@ class Via:
     # The same, for a reply that does not say which request it means: this surface may not have shown that one.
     check_seen: Callable[[Asked], None] = lambda asked: None
     origin: str = ""  # an IM platform
+    # A Door. Its words are only ever a request of their own; with `default_bot`, for that bot alone.
+    door: str = ""
 
 
 WEB = Via()

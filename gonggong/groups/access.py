@@ -9,7 +9,9 @@ from gonggong.system.errors import Refusal
 
 
 def memberships(user: User) -> QuerySet[Member]:
-    return Member.objects.filter(user=user, active=True)
+    """A limited token's person is a stranger to the groups that it does not name."""
+    members = Member.objects.filter(user=user, active=True)
+    return members if user.only_groups is None else members.filter(group__in=user.only_groups)
 
 
 def membership(user: User, group_id: str) -> Member:

@@ -94,6 +94,7 @@ class Hub:
     async def _attach(self, listener: Listener) -> None:
         self._people[listener.user_id].add(listener)
         heads = await self.query(_heads_for, listener.user_id)
+        heads = {group: head for group, head in heads.items() if listener.may_hear(group)}
         for group, head in heads.items():
             await self._catch_up(group, head)
         for group, head in heads.items():
@@ -119,7 +120,7 @@ class Hub:
         return {group: self._rooms[group].head for group in listener.groups}
 
     async def _join(self, user: str, group: str, after: int) -> None:
-        newcomers = [listener for listener in self._people[user] if group not in listener.groups]
+        newcomers = [one for one in self._people[user] if group not in one.groups and one.may_hear(group)]
         if not newcomers:
             return
         await self._catch_up(group, after)
@@ -156,7 +157,8 @@ class Hub:
             audience = self._everyone()
         frames = encode([event])
         for listener in audience:
-            await self._send(listener, frames)
+            if listener.may_hear(event["group"]):
+                await self._send(listener, frames)
 
     async def _catch_up(self, group: str, seq: int) -> None:
         while (room := self._rooms.get(group)) and room.head < seq:

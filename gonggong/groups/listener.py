@@ -46,11 +46,15 @@ class Listener:
     identify: Callable[[], User | None]  # checks its credentials again; blocks
     write: Callable[[str], Awaitable[None]]
     hang_up: Callable[[int], Awaitable[None]]
+    only: list[str] | None = None  # the groups to which its token is limited
     groups: set[str] = field(default_factory=set)
     closed: bool = False
     sent: int = 0  # in bytes, like the next two
     pinged: int = 0
     read: int = 0
+
+    def may_hear(self, group: str | None) -> bool:
+        return self.only is None or group in self.only
 
     async def send(self, frames: Iterable[Frame]) -> None:
         for frame in frames:

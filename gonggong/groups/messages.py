@@ -38,7 +38,7 @@ def post_message(author: Member, kind: str, *, files: Sequence[Attachment] = (),
     message.count = group.values_list("message_count", flat=True).get() + (kind != Message.Kind.NOTICE)
     message.save(force_insert=True)
     group.update(message_count=message.count, last_message=message)
-    if author.user_id:  # whoever writes has read what came before
+    if author.user_id and not message.door:  # whoever writes has read what came before
         Member.objects.filter(id=author.id).update(read_seq=message.seq, read_count=message.count)
     if kind == Message.Kind.TEXT:
         search.index(message, SearchEntry.Kind.MESSAGE, message.id, message.text)

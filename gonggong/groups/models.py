@@ -48,6 +48,15 @@ class Member(Record):
         ]
 
 
+class Door(models.TextChoices):
+    """How an outside program speaks for a person."""
+
+    WEBHOOK = "webhook"
+    TOKEN = "token"  # a limited one
+    MCP = "mcp"
+    A2A = "a2a"
+
+
 class Message(Record):
     class Kind(models.TextChoices):
         TEXT = "text"
@@ -64,7 +73,7 @@ class Message(Record):
     text = models.TextField(blank=True)
     notice = models.JSONField(null=True)  # a Reason, which stands in for the text of a notice
     client_id = models.CharField(max_length=128, null=True)  # noqa: DJ001 - NULLs are exempt from `send_once`
-    origin = models.CharField(max_length=16, blank=True)  # the IM platform on which it was written, if any
+    origin = models.CharField(max_length=16, blank=True)  # the IM platform or the Door that it came by, if any
     digest = models.CharField(max_length=64, blank=True)  # of what was sent, to tell a resend from a reused id
     quote = models.ForeignKey("self", models.PROTECT, null=True, related_name="quoted_by")
     mentions = models.JSONField(default=list)  # ids of people and bots
@@ -82,6 +91,10 @@ class Message(Record):
             models.Index(fields=["author", "created_at"], name="recent_sends"),
             models.Index(fields=["group", "said_seq"], name="order_of_saying"),
         ]
+
+    @property
+    def door(self) -> str:
+        return self.origin if self.origin in Door.values else ""
 
 
 class Attachment(Record):

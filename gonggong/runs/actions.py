@@ -24,6 +24,7 @@ def request_run(seat: Seat, requester: User, trigger: Message, request: str, **f
     run = Run(group_id=seat.group_id, seat=seat, bot=seat.bot, requester=requester, request=request, **fields)
     run.trigger, run.card = trigger, post_message(seat.member, Message.Kind.RUN)
     run.chain = run.parent.chain if run.parent else run.id
+    run.door = run.parent.door if run.parent else trigger.door
     if reason := objection(seat, requester) or queue_full(seat) or no_runs_left(seat, requester):
         run.state, run.reason, run.ended_at = RunState.REFUSED, reason.model_dump(), timezone.now()
     else:

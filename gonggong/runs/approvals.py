@@ -22,7 +22,7 @@ Decision = Approval.Decision
 
 def ask(run: Run, asked: PermissionAsked) -> None:
     fields = asked.model_dump(exclude={"type"}) | asks.opening(run, parameters(run.group_id)["approval_seconds"])
-    if asked.dangerous or policy.untrusted_source(run):
+    if asked.dangerous or policy.untrusted_door(run) or policy.untrusted_source(run):
         fields["scope"] = None
     asks.announce(run.approvals.create(**fields))
     asks.show_whether_waiting(run)

@@ -25,7 +25,7 @@ def address(seat: Seat, sender: User, message: Message, request: str) -> None:
         request_run(seat, sender, message, request)
         return
     live = seat.runs.filter(state__in=LIVE).first()
-    waiting = seat.runs.filter(state__in=WAITING, requester=sender, hop=0, command="").order_by("id")
+    waiting = seat.runs.filter(state__in=WAITING, requester=sender, hop=0, command="", door="").order_by("id")
     live = live if live and may_direct(live, sender) else None
     same_conversation = seat.runs.filter(card__seq__gt=seat.restart_seq, scheduled=False)  # no /new has been sent since
     if mode == Seat.QueueMode.COLLECT and (last := (waiting & same_conversation).last()):
@@ -63,6 +63,12 @@ def check_may_append(run: Run, sender: User) -> None:
         raise Refusal(409, "run_takes_no_more")
 
 
+def check_own_door_run(run: Run, user: User) -> None:
+    """An outside program may stop only what came through a door for the same person."""
+    if not run.door or run.requester_id != user.id:
+        raise Refusal(403, "door_cannot_direct")
+
+
 def append(run: Run, sender: User, message: Message, request: str) -> None:
     """Interrupt the run, and go on with these words added. The caller holds the lock, and has checked the right."""
     _add(run, sender, message, request, Addition.Kind.APPEND)
@@ -90,7 +96,7 @@ def append_instead(queued: Run, user: User) -> Run:
         live = queued.seat.runs.filter(state__in=LIVE).first()
         if user.id != queued.requester_id:
             raise Refusal(403, "append_not_allowed")
-        if not live or queued.state not in WAITING or queued.command or queued.hop:
+        if not live or queued.state not in WAITING or queued.command or queued.hop or queued.door:
             raise Refusal(409, "nothing_to_append")
         check_may_append(live, user)
         collected = list(queued.additions.filter(state=Addition.State.PENDING))

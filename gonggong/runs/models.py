@@ -43,6 +43,7 @@ class Run(Record):
     model = models.CharField(max_length=200, blank=True)  # in place of its bot's
     mode_limit = models.CharField(max_length=8, choices=Bot.ApprovalMode, blank=True)  # no looser than this
     scheduled = models.BooleanField(default=False)  # a schedule began its chain; it has a conversation of its own
+    door = models.CharField(max_length=16, blank=True)  # the Door through which its chain began, if any
     urgent = models.BooleanField(default=False)  # it interrupted a run, and goes next
     background = models.JSONField(default=no_background)  # the `messages` that went with it, and how many were `older`
 

@@ -18,7 +18,10 @@ def policy_for(run: Run) -> Policy:
     bot, mode = run.bot, min(run.seat.approval_mode, run.mode_limit or Mode.YOLO, key=Mode.values.index)
     covering = run.seat.grants.filter(Q(requester=None) | Q(requester=run.requester_id), given_by__is_active=True)
     grants = list(covering.values_list("scope", flat=True))  # None: the whole conversation
-    if source := untrusted_source(run):
+    if untrusted_door(run):
+        add_notice(run, Reason(code=f"asks_for_door_{run.door}"))
+        mode, grants = Mode.ASK, []
+    elif source := untrusted_source(run):
         if grants or mode != Mode.ASK:
             add_notice(run, Reason(code="asks_for_other_bots", params={"bot": source.seat.member.name}))
         mode, grants = Mode.ASK, []
@@ -28,6 +31,10 @@ def policy_for(run: Run) -> Policy:
     always = [scope["key"] for scope in grants if scope]
     fields = {"mode": mode, "deny": bot.deny_rules, "grants": always, "conversation": len(always) < len(grants)}
     return Policy.model_validate(fields)
+
+
+def untrusted_door(run: Run) -> bool:
+    return bool(run.door) and run.door not in run.bot.trusted_doors
 
 
 def untrusted_source(run: Run) -> Run | None:

@@ -82,6 +82,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
         model = Run
         fields = read_only_fields = [
             *["id", "group", "bot", "owner", "requester", "trigger", "card", "retry_of", "retried_as"],
+            *["door"],
             *["hop", "chain", "parent", "handed_by", "handoffs", "background", "command", "scheduled", "active_at"],
             *["state", "stopping", "reason", "reason_text", "position", "waiting_for", "unreachable_since"],
             *["reply", "reply_part", "step", "plan", "notices", "created_at", "started_at", "ended_at"],

@@ -11,7 +11,7 @@ urlpatterns = [
         path("api/v1/", include(f"gonggong.{app}.api"))
         for app in ("chat", "runs", "usage", "schedules", "gateway", "bridges", "accounts", "system")
     ),
-    path("api/v1/schema", SpectacularJSONAPIView.as_view()),
+    path("api/v1/schema", SpectacularJSONAPIView.as_view(authentication_classes=())),
     path("healthz", health),
     path("metrics", metrics),
     re_path(r"^(?!api/|assets/)", page),

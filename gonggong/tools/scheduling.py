@@ -16,6 +16,8 @@ HARMLESS = ("list", "pause", "delete")  # these start nothing
 
 
 def use_schedules(run: Run, call: Scheduling) -> ToolAnswer:
+    if call.action != "list" and run.door:  # even a trusted one: a schedule would outlive the door's closing
+        raise Refusal(403, "tool_schedule_door")
     if call.action not in HARMLESS and run.scheduled:
         raise Refusal(403, "tool_scheduled_run")
     if call.action not in HARMLESS and untrusted_source(run):  # the schedule's runs would be trusted, as this is not

@@ -1813,6 +1813,7 @@ export interface components {
             approvers?: string[];
             requesters_decide?: boolean;
             trusted_bots?: string[];
+            trusted_doors?: ("webhook" | "token" | "mcp" | "a2a")[];
             daily_runs_per_person?: number | null;
             /** Format: int64 */
             daily_tokens_per_person?: number | null;
@@ -1843,6 +1844,7 @@ export interface components {
             approvers?: string[];
             requesters_decide?: boolean;
             trusted_bots?: string[];
+            trusted_doors?: ("webhook" | "token" | "mcp" | "a2a")[];
             daily_runs_per_person?: number | null;
             /** Format: int64 */
             daily_tokens_per_person?: number | null;
@@ -1954,6 +1956,8 @@ export interface components {
         CreatedToken: {
             readonly id: string;
             readonly name: string;
+            readonly groups: string[] | null;
+            readonly read_only: boolean;
             /** Format: date-time */
             readonly created_at: string;
             /** Format: date-time */
@@ -2301,6 +2305,8 @@ export interface components {
             username?: string;
             password?: string;
             name?: string;
+            groups?: string[] | null;
+            read_only?: boolean;
         };
         NewUserRequest: {
             username: string;
@@ -2555,6 +2561,7 @@ export interface components {
             approvers?: string[];
             requesters_decide?: boolean;
             trusted_bots?: string[];
+            trusted_doors?: ("webhook" | "token" | "mcp" | "a2a")[];
             daily_runs_per_person?: number | null;
             /** Format: int64 */
             daily_tokens_per_person?: number | null;
@@ -2782,6 +2789,7 @@ export interface components {
             readonly card: string;
             readonly retry_of: string | null;
             readonly retried_as: string | null;
+            readonly door: string;
             readonly hop: number;
             readonly chain: string;
             readonly parent: string | null;
@@ -2947,6 +2955,8 @@ export interface components {
         Token: {
             readonly id: string;
             readonly name: string;
+            readonly groups: string[] | null;
+            readonly read_only: boolean;
             /** Format: date-time */
             readonly created_at: string;
             /** Format: date-time */

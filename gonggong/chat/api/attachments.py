@@ -17,6 +17,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
+from gonggong.accounts.limits import MAY_GET, MAY_POST
 from gonggong.groups import attachments
 from gonggong.groups.access import membership, memberships
 from gonggong.groups.models import Attachment
@@ -33,6 +34,7 @@ class UploadSerializer(Shape):
 
 
 class Uploads(APIView):
+    limited_tokens = MAY_POST
     parser_classes = [MultiPartParser]
 
     @extend_schema(request=UploadSerializer, responses={201: AttachmentSerializer})
@@ -53,6 +55,7 @@ async def _chunks(stored: Path) -> AsyncIterator[bytes]:
 class Download(APIView):
     """An original is never given a type that a browser would run. The copies are pictures that we encoded."""
 
+    limited_tokens = MAY_GET
     variant = "original"
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:

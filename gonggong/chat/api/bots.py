@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
+from gonggong.accounts.limits import MAY_GET
 from gonggong.bots import actions
 from gonggong.bots.models import Bot, Grant, Seat
 from gonggong.bots.offers import offer_bot, settle_offer
@@ -116,6 +117,7 @@ class OneGrant(APIView):
 
 
 class Seats(ListAPIView[Seat]):
+    limited_tokens = MAY_GET
     serializer_class = SeatSerializer
 
     def get_queryset(self) -> QuerySet[Seat]:

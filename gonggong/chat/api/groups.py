@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
+from gonggong.accounts.limits import MAY_GET
 from gonggong.accounts.models import User
 from gonggong.bots.actions import own_bots, seat_bot
 from gonggong.bots.models import Bot
@@ -64,6 +65,7 @@ def _peer(request: Request) -> User | Bot:
 
 
 class Groups(ListAPIView[Group]):
+    limited_tokens = MAY_GET
     serializer_class = ChatSerializer
 
     def get_queryset(self) -> QuerySet[Group]:
@@ -76,6 +78,8 @@ class Groups(ListAPIView[Group]):
 
 
 class OneGroup(APIView):
+    limited_tokens = MAY_GET
+
     @extend_schema(responses=ChatSerializer)
     def get(self, request: Request, group_id: str) -> Response:
         return Response(_chat(request, group_id))
@@ -116,6 +120,7 @@ class ReadMark(APIView):
 
 
 class Members(ListAPIView[Member]):
+    limited_tokens = MAY_GET
     serializer_class = MemberSerializer
 
     def get_queryset(self) -> QuerySet[Member]:

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
+from gonggong.accounts.limits import MAY_GET, MAY_POST
 from gonggong.bots.serializers import CommandSerializer
 from gonggong.chat.commands import COMMANDS
 from gonggong.chat.intake import Draft, check_own, recall, receive
@@ -56,6 +57,8 @@ def _rendered(message: Message) -> dict[str, Any]:
 
 
 class Messages(APIView):
+    limited_tokens = MAY_GET | MAY_POST
+
     @extend_schema(parameters=[HistoryQuery], responses=MessagePageSerializer)
     def get(self, request: Request, group_id: str) -> Response:
         member, query = membership(caller(request), group_id), read_query(HistoryQuery, request)
@@ -85,6 +88,8 @@ class Messages(APIView):
 
 
 class OneMessage(APIView):
+    limited_tokens = MAY_GET
+
     @extend_schema(responses=MessageSerializer)
     def get(self, request: Request, message_id: str) -> Response:
         return Response(_rendered(visible_message(caller(request), message_id)))

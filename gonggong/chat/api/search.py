@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
+from gonggong.accounts.limits import MAY_GET
 from gonggong.groups import search
 from gonggong.groups.access import memberships
 from gonggong.groups.models import SearchEntry
@@ -51,6 +52,8 @@ class HitsSerializer(Shape):
 
 
 class Search(APIView):
+    limited_tokens = MAY_GET
+
     @extend_schema(parameters=[SearchQuery], responses=HitsSerializer)
     def get(self, request: Request) -> Response:
         user, query = caller(request), read_query(SearchQuery, request)

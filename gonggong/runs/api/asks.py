@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
+from gonggong.accounts.limits import MAY_GET
 from gonggong.groups.access import memberships
 from gonggong.groups.log import writing_group
 from gonggong.groups.messages import MAX_MESSAGE
@@ -37,6 +38,7 @@ class AnswersSerializer(Shape):
 
 
 class Approvals(ListAPIView[Approval]):
+    limited_tokens = MAY_GET
     serializer_class = ApprovalSerializer
 
     def get_queryset(self) -> QuerySet[Approval]:
@@ -56,6 +58,7 @@ class Decision(APIView):
 
 
 class Questions(ListAPIView[Question]):
+    limited_tokens = MAY_GET
     serializer_class = QuestionSerializer
 
     def get_queryset(self) -> QuerySet[Question]:

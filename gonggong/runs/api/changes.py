@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
+from gonggong.accounts.limits import MAY_GET
 from gonggong.bots import machines
 from gonggong.bots.actions import active_seats
 from gonggong.bots.models import Workspace
@@ -70,6 +71,8 @@ class FileContentSerializer(Shape):
 
 
 class Diff(APIView):
+    limited_tokens = MAY_GET
+
     @extend_schema(parameters=[PageQuery], responses=DiffSerializer)
     def get(self, request: Request, run_id: str) -> Response:
         run, pages = visible_run(request, run_id), Pages()

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
+from gonggong.accounts.limits import MAY_GET, MAY_POST
 from gonggong.groups.access import membership, memberships
 from gonggong.runs import directing, ending
 from gonggong.runs.models import ACTIVE, Run, Step
@@ -20,6 +21,7 @@ def visible_run(request: Request, run_id: str) -> Run:
 
 @extend_schema(parameters=[OpenApiParameter("active", bool)])
 class Runs(ListAPIView[Run]):
+    limited_tokens = MAY_GET
     serializer_class = RunSerializer
 
     def get_queryset(self) -> QuerySet[Run]:
@@ -31,15 +33,22 @@ class Runs(ListAPIView[Run]):
 
 
 class OneRun(APIView):
+    limited_tokens = MAY_GET
+
     @extend_schema(responses=RunSerializer)
     def get(self, request: Request, run_id: str) -> Response:
         return Response(RunSerializer(visible_run(request, run_id)).data)
 
 
 class Stop(APIView):
+    limited_tokens = MAY_POST
+
     @extend_schema(request=None, responses=RunSerializer)
     def post(self, request: Request, run_id: str) -> Response:
-        ending.stop_run(visible_run(request, run_id), ending.stopped_by(caller(request)))
+        run, user = visible_run(request, run_id), caller(request)
+        if user.limited_by:
+            directing.check_own_door_run(run, user)
+        ending.stop_run(run, ending.stopped_by(user))
         return Response(RunSerializer(visible_run(request, run_id)).data)
 
 
@@ -65,6 +74,7 @@ class Retry(APIView):
 
 
 class Steps(ListAPIView[Step]):
+    limited_tokens = MAY_GET
     serializer_class = StepSerializer
 
     def get_queryset(self) -> QuerySet[Step]:
