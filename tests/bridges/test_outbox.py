@@ -1,6 +1,7 @@
 """What is sent arrives once and in order, or the page says why not."""
 
 import math
+from datetime import UTC, datetime, timedelta
 
 from tests.harness.feishu import File
 from tests.harness.feishu_bridge import FeishuBridge
@@ -43,14 +44,20 @@ def test_a_failed_delivery_says_why_and_a_resend_does_not_rerun_the_agent(server
     assert (server.times_prompted(words), bridge.connection()["failed"] > 0) == (1, True)
 
 
-def test_a_message_that_is_recalled_while_it_waits_is_never_sent(server, bridge, team, owner, group):
+def test_what_waits_for_a_stopped_connection_is_marked_and_sent_unless_recalled_or_stale(
+    server, bridge, team, owner, group
+):
     server.admin.post(f"{bridge.route}/stop")
     eventually(lambda: not bridge.app.sockets)
     owner.post(f"/messages/{owner.send(group, 'sample secret')['id']}/recall")
-    owner.send(group, "while it was stopped")
+    old, _ = (
+        delivery(owner, group, owner.send(group, text)["id"], "pending") for text in ("stale", "while it was stopped")
+    )
+    long_ago = datetime.now(UTC) - timedelta(days=2)
+    server.sql("UPDATE bridges_delivery SET created_at = %s WHERE id = %s", long_ago, old["id"])
     server.admin.post(f"{bridge.route}/start")
     team.wait_for("while it was stopped")
-    assert not [message for message in team.log if "sample secret" in message.text]
+    assert not [message for message in team.log if "sample secret" in message.text or "stale" in message.text]
 
     (chat,) = server.admin.all(f"{bridge.route}/chats")
     test = server.admin.post(f"{bridge.route}/test", chat=chat["id"])

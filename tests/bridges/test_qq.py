@@ -10,6 +10,7 @@ from tests.harness.qq_bridge import QQBridge
 from tests.harness.waiting import eventually
 
 MEBIBYTE = 1024 * 1024
+NO_MARKDOWN, MUTED = 40034127, 40054002
 
 
 @pytest.fixture
@@ -206,6 +207,39 @@ def test_what_qq_refuses_or_leaves_in_doubt(bridge, owner, group, bot):
     assert (card.markdown, card.buttons, "touch made" in card.text) == (False, {}, True)
     limits.markdown = False
     assert not team.wait_for("result", after=ann.say("1", at=True)).markdown
+
+
+@pytest.mark.parametrize(
+    ("first_try", "refusal", "state"),
+    [("lose_answer", NO_MARKDOWN, "sent"), ("fail", NO_MARKDOWN, "sent"), ("lose_answer", MUTED, "unknown")],
+)
+def test_a_send_in_doubt_whose_retry_is_refused_shows_once(bridge, owner, group, first_try, refusal, state):
+    team = bridge.linked_chat(owner, group)
+    getattr(bridge.bot, first_try)("send")
+    bridge.bot.fail("send", refusal)
+
+    owner.send(group, "once only")
+
+    (settled,) = eventually(lambda: deliveries(owner, group, ["sent", "unknown", "failed"]))
+    assert (settled["state"], sum("once only" in each.text for each in team.received)) == (state, 1)
+
+
+def test_talk_that_is_rate_limited_gives_way_to_an_answer(bridge, owner, group, bot, gate):
+    team = bridge.linked_chat(owner, group)
+    ann = bridge.person(owner, team)
+    team.wait_for("Working for", after=ann.say(f"[[wait {gate}]] [[big 7]]", at=True))
+    bridge.bot.limits.proactive_a_minute = 0
+    for number in range(5):  # the replies that can be spared
+        owner.send(group, f"talk {number}")
+        team.wait_for(f"talk {number}")
+    owner.send(group, "put off")
+    bridge.bot.qq.wait(lambda: bridge.bot.refusals)
+
+    gate.touch()
+
+    answer = team.wait_for("x" * 7)
+    ann.say("/status", at=True)
+    assert team.wait_for("put off", after=answer).passive
 
 
 def test_files_in_both_directions_and_past_the_limits(server, bridge, owner, group, bot):

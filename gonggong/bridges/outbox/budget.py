@@ -47,7 +47,7 @@ def budget_of(chat: Chat, window: ReplyWindow) -> Budget:
 
 
 def grant(chat: Chat, window: ReplyWindow, token: str, at: datetime) -> None:
-    """What was held goes out next."""
+    """What was held goes out next, and so does what was put off."""
     newest(chat, lock=True)
     (chat.tokens if window.newest_only else chat.tokens.filter(expires_at__lte=timezone.now())).all().delete()
     chat.tokens.create(token=seal(token), left=window.count, expires_at=at + timedelta(seconds=window.seconds))
@@ -55,6 +55,7 @@ def grant(chat: Chat, window: ReplyWindow, token: str, at: datetime) -> None:
     held = chat.deliveries.filter(due__isnull=False, state=Delivery.State.HELD)
     for rows in (Delivery.objects.filter(digest_of__in=held), held):
         rows.update(state=Delivery.State.PENDING)
+    chat.deliveries.filter(due__isnull=False, retry_at__isnull=False).update(retry_at=timezone.now())
 
 
 def kept_from(delivery: Delivery) -> bool:

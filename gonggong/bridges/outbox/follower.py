@@ -30,6 +30,15 @@ def follow_all(connection_id: str) -> None:
                 links.unlink(link, None)
 
 
+def drop_stale(connection_id: str) -> None:
+    """Before a connection takes up its queue again. What is held has a reason, and stays."""
+    untried = {"due__isnull": False, "parts": {}, "reason__isnull": True, "merged": None}
+    missed = Delivery.objects.filter(chat__connection=connection_id, essential=False, **untried)
+    if (stale := missed.filter(created_at__lt=timezone.now() - STALE)).exists():
+        with writing(shared=True):
+            stale.update(due=None, state=Delivery.State.SKIPPED)
+
+
 def _may_read(link: Link) -> bool:
     """A direct chat gets no more than its person could read on the page."""
     if link.chat.kind == Chat.Kind.GROUP:

@@ -55,13 +55,15 @@ def next_job(chat_id: str) -> Job | float | None:
 
 
 def _head(chat: Chat, budget: Budget | None) -> Delivery | None:
-    """Chatter that gave way has its turn if the others have left enough."""
+    """With no send to spare, chatter that the platform has put off lets the others by, and held chatter stays held."""
     queue = _queue(chat)
-    head = queue.exclude(state=Delivery.State.HELD).first()
-    if head or not budget:
+    ready = queue.exclude(state=Delivery.State.HELD)
+    head = ready.first()
+    if not budget or (head and (head.essential or not head.retry_at)):
         return head
-    spare = budget.token_for(essential=False, essentials_waiting=queue.filter(essential=True).count())
-    return queue.exclude(reason__code=records.FILE_HELD).first() if spare else None
+    if budget.token_for(essential=False, essentials_waiting=queue.filter(essential=True).count()):
+        return head or queue.exclude(reason__code=records.FILE_HELD).first()
+    return head and (ready.filter(essential=True).first() or head)
 
 
 def _plan(delivery: Delivery, budget: Budget | None) -> Job | None:

@@ -21,7 +21,18 @@ from gonggong.bridges.contract.failures import (
 from gonggong.bridges.contract.posts import Envelope, Sent
 from gonggong.bridges.models import Delivery, RemoteMessage, ReplyToken
 from gonggong.bridges.outbox import budget
-from gonggong.bridges.outbox.parts import FILE, PROGRESS, RETIRED, WHOLE, Part, Step, fingerprint, read_parts
+from gonggong.bridges.outbox.parts import (
+    FILE,
+    PLAIN,
+    PROGRESS,
+    RETIRED,
+    RICH,
+    WHOLE,
+    Part,
+    Step,
+    fingerprint,
+    read_parts,
+)
 from gonggong.bridges.outbox.queue import announce, tell, touch
 from gonggong.bridges.platforms import abilities_in
 from gonggong.bridges.vault import seal
@@ -172,7 +183,9 @@ def _fail_send(delivery: Delivery, step: Step, part: Part, failure: Failure) -> 
     if part.token and not (in_doubt or isinstance(failure, WindowClosed)):
         budget.refund(part.token)
 
-    if in_doubt and isinstance(failure, WindowClosed):
+    if in_doubt and isinstance(failure, ContentRefused) and part.style == RICH and not (step.post.upload or part.live):
+        _keep(delivery, {step.slot: part.but(style=PLAIN)})  # under the same key, which is dropped if it had arrived
+    elif in_doubt and not isinstance(failure, Screened):
         give_up(delivery, step)
     elif isinstance(failure, TryLater | SignedOut | WindowClosed):
         _keep(delivery, {step.slot: Part(round=part.round, style=part.style)})

@@ -81,8 +81,7 @@ class Keeper:
             self._sessions[key].wake()
 
     def _take_leases(self) -> dict[str, tuple[Connection, int]]:
-        wanted = Connection.objects.filter(platform__in=self._platforms).exclude(state=Connection.State.STOPPED)
-        if not (found := list(wanted.order_by("id"))):
+        if not (found := list(Connection.objects.filter(platform__in=self._platforms).order_by("id"))):
             return {}
         with writing(shared=True):
             epochs = {connection: leases.take(lease_name(connection.id), LEASE_SECONDS) for connection in found}

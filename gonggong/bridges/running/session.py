@@ -60,8 +60,10 @@ class Session:
         await asyncio.gather(self._task, self._finder.close(), return_exceptions=True)
 
     async def _live(self) -> None:
-        """Once it has failed for good its links are still followed, so that the page shows what waits."""
+        """Stopped, or failed for good, its links are still followed, so that the page shows what waits."""
         self.wake()
+        if self.connection.state == State.STOPPED:
+            return
         try:
             if self.connection.scan is not None:
                 await scan(self.connection, self._http)
@@ -74,6 +76,7 @@ class Session:
         connection = self.connection
         adapter = adapter_type(connection.platform)(connection.platform, credentials_of(connection), self._http)
         self.memory = unseal(connection.memory) if connection.memory else {}
+        await query(follower.drop_stale, connection.id)
         self._inbound = Lanes(Receiver(connection.id, adapter).drain)
         self._outbound = Lanes(Sender(adapter, self.lease, self._halt).drain)
         self._receipts = Lanes(partial(_acknowledge, adapter))
