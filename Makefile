@@ -6,9 +6,10 @@ BIN := .venv/bin
 UV ?= $(or $(shell command -v uv),.cache/uv/bin/uv)
 NPM := npm --prefix frontend
 BUNDLE := gonggong/site/web/index.html
+PYTEST := $(BIN)/pytest -n 3 --dist loadfile
 MANAGE := GONGGONG_DATA=.cache/data $(BIN)/python manage.py
 
-.PHONY: run install prerequisites test test-bound test-browser test-services test-docker test-agents bench lint format schema wheel
+.PHONY: run install prerequisites test test-bridges test-installs test-bound test-browser test-services test-docker test-agents bench lint format schema wheel
 
 run: install
 	@exec $(BIN)/gonggong serve --host "$(HOST)" --port "$(PORT)" $(if $(DATA),--data "$(DATA)")
@@ -35,13 +36,19 @@ $(BUNDLE): frontend/node_modules/.package-lock.json $(shell find frontend -name 
 
 test: install
 	$(NPM) test
-	UV="$(abspath $(UV))" $(BIN)/pytest -n 3 --dist loadfile --ignore tests/browser --ignore tests/agents --ignore tests/services --ignore tests/docker $(ARGS)
+	$(PYTEST) $(addprefix --ignore tests/,agents bridges browser docker services test_installing.py) $(ARGS)
+
+test-bridges: install
+	$(PYTEST) tests/bridges $(ARGS)
+
+test-installs: .venv/.installed
+	UV="$(abspath $(UV))" $(BIN)/pytest -n 2 tests/test_installing.py $(ARGS)
 
 test-bound: .venv/.installed
-	GONGGONG_TEST_CARRIER=bound $(BIN)/pytest -n 3 --dist loadfile $$(grep -l machine tests/runner/test_*.py) $(ARGS)
+	GONGGONG_TEST_CARRIER=bound $(PYTEST) $$(grep -l machine tests/runner/test_*.py) $(ARGS)
 
 test-browser: install
-	$(BIN)/pytest tests/browser $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile tests/browser $(ARGS)
 
 test-services: install
 	$(BIN)/python -m tests.services -n 3 --dist loadfile tests/services tests/server tests/machines tests/scenarios $(ARGS)

@@ -1,5 +1,6 @@
 """What the commands that run a server do before Django loads."""
 
+import gc
 import os
 import secrets
 import shlex
@@ -58,6 +59,7 @@ def set_up_django(data: Path) -> None:
 
     import django
 
+    gc.set_threshold(20_000)  # at Python's 700, collecting is a tenth of the start
     django.setup()
 
 

@@ -8,15 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from acp import RequestError
-from acp.connection import Connection, MethodHandler
-
 from gonggong.protocol.base import Problem
 from gonggong.runner.agents.launch import Launch
 from gonggong.runner.clipping import clip, scrub
 from gonggong.runner.masking import mask
 from gonggong.runner.pipes import Pipes
 from gonggong.runner.processes import Mark
+from gonggong.runner.rpc import Connection, MethodHandler, RequestError
 from gonggong.runner.wire import Json
 
 _EXIT_SECONDS = 0.5

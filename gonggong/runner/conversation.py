@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from acp import PROTOCOL_VERSION, RequestError
 
 from gonggong.protocol.base import AgentCommand, Problem
 from gonggong.runner.advertised import Advertised
@@ -18,6 +17,7 @@ from gonggong.runner.clipping import scrub
 from gonggong.runner.forms import WITHDRAWN
 from gonggong.runner.meter import Meter
 from gonggong.runner.processes import Mark
+from gonggong.runner.rpc import PROTOCOL_VERSION, RequestError
 from gonggong.runner.turn import CANCELLED, Turn
 from gonggong.runner.wire import Json, dig, number_at, text_at
 

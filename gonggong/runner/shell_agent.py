@@ -10,12 +10,9 @@ import uuid
 from contextlib import suppress
 from typing import Any
 
-from acp import PROTOCOL_VERSION, RequestError
-from acp.connection import Connection
-from acp.stdio import stdio_streams
-
 from gonggong.protocol.base import MAX_DETAIL
 from gonggong.runner.clipping import Excerpt
+from gonggong.runner.rpc import PROTOCOL_VERSION, Connection, RequestError, stdio_streams
 from gonggong.runner.wire import Json, objects_at, text_at
 
 _UPDATE_SECONDS = 0.1

@@ -1,5 +1,4 @@
 import re
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -7,6 +6,7 @@ import pytest
 import gonggong
 from gonggong.protocol.base import Problem
 from gonggong.protocol.calls import SetUpAgent
+from gonggong.system.wording import catalogue
 
 
 @pytest.fixture
@@ -93,10 +93,7 @@ async def test_a_bad_set_up_is_refused_and_changes_nothing(set_up, data, given, 
     assert (data / "machine.toml").read_bytes() == before
 
 
-def test_every_reason_is_worded_in_both_languages():
+def test_every_reason_is_worded():
     package = Path(gonggong.__file__).parent
-    wording = tomllib.loads((package / "system/wording/agents.toml").read_text())
     source = "".join(file.read_text() for file in (package / "runner/agents").glob("*.py"))
-    assert set(re.findall(r'(?:Problem|_Mistake)\("(\w+)"', source)) <= wording.keys()
-    for code, sentences in wording.items():
-        assert set(re.findall(r"{\w+}", sentences["en"])) == set(re.findall(r"{\w+}", sentences["zh"])), code
+    assert set(re.findall(r'(?:Problem|_Mistake)\("(\w+)"', source)) <= catalogue().keys()
