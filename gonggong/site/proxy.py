@@ -1,4 +1,4 @@
-"""Life behind a reverse proxy: the address that people use, and the address that a request came from."""
+"""The operator's addresses: the one that people use, the proxies that requests come by, and where webhooks may go."""
 
 import ipaddress
 import os
@@ -15,16 +15,24 @@ _ORIGIN = re.compile(r"https?://([\w.-]+|\[[\da-f:]+\])(:[1-9]\d*)?/?", re.IGNOR
 
 
 def public_url() -> str:
-    """Spelt as a browser spells an origin, or empty."""
-    if not (given := os.environ.get("GONGGONG_PUBLIC_URL", "").strip()):
-        return ""
+    given = os.environ.get("GONGGONG_PUBLIC_URL", "").strip()
+    return given and _origin(given, "GONGGONG_PUBLIC_URL")
+
+
+def webhook_targets() -> list[str]:
+    given = os.environ.get("GONGGONG_WEBHOOK_TARGETS", "").replace(",", " ").split()
+    return [_origin(each, "Each of GONGGONG_WEBHOOK_TARGETS") for each in given]
+
+
+def _origin(given: str, setting: str) -> str:
+    """Spelt as a browser spells an origin."""
     try:
         if _ORIGIN.fullmatch(given):
             return str(HttpUrl(given)).removesuffix("/")
     except ValueError:
         pass
     raise click.ClickException(
-        "GONGGONG_PUBLIC_URL must be http:// or https://, a host and perhaps a port, with no path or password. "
+        f"{setting} must be http:// or https://, a host and perhaps a port, with no path or password. "
         "For example: https://chat.example.com"
     )
 

@@ -32,6 +32,7 @@ PUBLIC_URL = proxy.public_url()  # such as "https://chat.example.com", or empty
 TRUSTED_PROXIES = proxy.trusted_proxies()
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+WEBHOOK_TARGETS = proxy.webhook_targets()
 METRICS_TOKEN = os.environ.get("GONGGONG_METRICS_TOKEN", "").strip()
 
 INSTALLED_APPS = [
@@ -49,6 +50,7 @@ INSTALLED_APPS = [
     "gonggong.usage",
     "gonggong.schedules",
     "gonggong.bridges",
+    "gonggong.doors",
 ]
 MIDDLEWARE = [
     "gonggong.site.proxy.client_address",
@@ -129,7 +131,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "gonggong.system.http.Pages",
     "DEFAULT_METADATA_CLASS": None,
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "gonggong.doors.schema.AutoSchema",
     "EXCEPTION_HANDLER": "gonggong.system.errors.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
@@ -139,7 +141,9 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "DISABLE_DOCSTRING_DESCRIPTIONS": True,
-    "POSTPROCESSING_HOOKS": [],  # enums stay inline, where several named `kind` or `state` cannot clash
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    # In place of the usual hook, so enums stay inline, where several named `kind` or `state` cannot clash.
+    "POSTPROCESSING_HOOKS": ["gonggong.doors.schema.add_errors"],
 }
 
 LOGGING = {

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import DatabaseError, Error
 from kombu.exceptions import OperationalError
 
+from gonggong.doors.sending import keep_sending
 from gonggong.runs.tasks import sweep
 from gonggong.schedules import firing
 from gonggong.system import leases
@@ -55,6 +56,8 @@ def start_worker() -> None:
     threading.Thread(target=worker.start, name="celery", daemon=True).start()
     threading.Thread(target=_keep_time, name="clock", daemon=True).start()
     threading.Thread(target=_fire_schedules, name="schedules", daemon=True).start()
+    if settings.WEBHOOK_TARGETS:
+        threading.Thread(target=keep_sending, args=[_stopping], name="webhooks", daemon=True).start()
 
 
 def stop_worker() -> None:

@@ -1,4 +1,4 @@
-"""What the API's views share: reading a body, paging a list, and the admins' gate."""
+"""What the API's views share: reading a body, paging a list, the admins' gate, and the pages' policy."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,6 +16,18 @@ from gonggong.system.errors import Refusal
 from gonggong.system.language import say_reason
 
 MAX_PAGE = 100
+CONTENT_SECURITY_POLICY = "; ".join(
+    [
+        "default-src 'self'",
+        "style-src 'self' 'unsafe-inline'",
+        "img-src 'self' data: blob: https: http:",  # a remote image is loaded only once its reader asks
+        "media-src 'self' blob:",
+        "object-src 'none'",
+        "base-uri 'none'",
+        "form-action 'self'",
+        "frame-ancestors 'none'",
+    ]
+)
 
 
 class IdConverter(converters.StringConverter):

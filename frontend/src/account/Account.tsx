@@ -1,10 +1,11 @@
-import { KeyRound, LogOut, Plus } from "lucide-react";
+import { BookOpen, KeyRound, LogOut, Plus } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
 import { useList } from "@/api/queries";
 import { setSignedIn, useMe } from "@/api/session";
-import type { CreatedToken, Token, User } from "@/api/types";
+import type { Token, User } from "@/api/types";
+import { TokenDialog, TokenLimits } from "@/doors/TokenDialog";
 import { LANGUAGES } from "@/entry/Entry";
 import { setPreference, usePreference } from "@/lib/preferences";
 import { fullTime } from "@/lib/time";
@@ -12,11 +13,10 @@ import { ActionButton, useAction } from "@/ui/Action";
 import { Avatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
 import { Segments } from "@/ui/Choices";
-import { Secret } from "@/ui/CopyButton";
-import { confirm, Dialog, DialogForm, openDialog } from "@/ui/Dialog";
+import { confirm, openDialog } from "@/ui/Dialog";
 import { Form, Input, type Values } from "@/ui/Form";
 import { Tag } from "@/ui/Note";
-import { Page, Row, Rows, Section } from "@/ui/Page";
+import { Page, PageLink, Row, Rows, Section } from "@/ui/Page";
 import { Empty, Loaded } from "@/ui/States";
 import { toast } from "@/ui/Toasts";
 
@@ -90,31 +90,13 @@ function Password() {
 function Tokens() {
   const { t } = useTranslation();
   const tokens = useList<Token>("tokens");
-
-  async function create(values: Values) {
-    const { token } = await api.post<CreatedToken>("/tokens", values);
-    void refresh("tokens");
-    openDialog(
-      <Dialog title={t("tokens.created")} description={t("common.shownOnce")}>
-        <Secret value={token} label={t("tokens.copy")} />
-      </Dialog>,
-    );
-  }
-
   const revoke = (id: string) => () => api.delete(`/tokens/${id}`).then(() => refresh("tokens"));
-  const dialog = (
-    <Dialog title={t("tokens.new")}>
-      <DialogForm action={t("common.create")} submit={create}>
-        <Input name="name" label={t("tokens.name")} required />
-      </DialogForm>
-    </Dialog>
-  );
   return (
     <Section
       title={t("tokens.title")}
       text={t("tokens.text")}
       action={
-        <Button icon={Plus} onClick={() => openDialog(dialog)}>
+        <Button icon={Plus} onClick={() => openDialog(<TokenDialog />)}>
           {t("tokens.new")}
         </Button>
       }
@@ -122,10 +104,11 @@ function Tokens() {
       <Loaded query={tokens} empty={<Empty icon={KeyRound} title={t("tokens.empty")} />}>
         {(data) => (
           <Rows>
-            {data.map(({ id, name, created_at, last_used_at }) => (
+            {data.map(({ id, name, created_at, last_used_at, ...limits }) => (
               <Row
                 key={id}
                 title={name || t("tokens.unnamed")}
+                tags={<TokenLimits token={limits} />}
                 text={`${t("tokens.made", { at: fullTime(created_at) })} · ${last_used_at ? t("tokens.used", { at: fullTime(last_used_at) }) : t("tokens.unused")}`}
               >
                 <Button
@@ -150,7 +133,14 @@ export function Account() {
   const me = useMe();
   const signOut = () => api.delete("/session").then(() => location.assign("/"));
   return (
-    <Page title={t("shell.account")}>
+    <Page
+      title={t("shell.account")}
+      actions={
+        <PageLink icon={BookOpen} href="/api/v1/reference" target="_blank">
+          {t("doors.reference")}
+        </PageLink>
+      }
+    >
       <ul className="rounded-xl border bg-surface py-1.5">
         <Row
           lead={<Avatar name={me.username} size="large" />}

@@ -107,6 +107,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["attachments_retrieve"];
         put?: never;
         post?: never;
@@ -123,6 +124,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["attachments_preview_retrieve"];
         put?: never;
         post?: never;
@@ -139,6 +141,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["attachments_thumbnail_retrieve"];
         put?: never;
         post?: never;
@@ -523,6 +526,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["groups_list"];
         put?: never;
         post: operations["groups_create"];
@@ -539,6 +543,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["groups_retrieve"];
         put?: never;
         post?: never;
@@ -557,6 +562,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** @description A limited token may call this, unless it only reads. */
         post: operations["groups_attachments_create"];
         delete?: never;
         options?: never;
@@ -571,6 +577,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["groups_bots_list"];
         put?: never;
         post?: never;
@@ -692,6 +699,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/groups/{group_id}/incoming-webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["groups_incoming_webhooks_list"];
+        put?: never;
+        post: operations["groups_incoming_webhooks_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/groups/{group_id}/links": {
         parameters: {
             query?: never;
@@ -715,6 +738,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["groups_members_list"];
         put?: never;
         post: operations["groups_members_create"];
@@ -747,9 +771,27 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["groups_messages_retrieve"];
         put?: never;
+        /** @description A limited token may call this, unless it only reads. */
         post: operations["groups_messages_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/groups/{group_id}/outgoing-webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["groups_outgoing_webhooks_list"];
+        put?: never;
+        post: operations["groups_outgoing_webhooks_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -795,6 +837,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["groups_runs_list"];
         put?: never;
         post?: never;
@@ -814,6 +857,22 @@ export interface paths {
         get: operations["groups_schedules_list"];
         put?: never;
         post: operations["groups_schedules_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/hooks/{secret}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["hooks_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -863,6 +922,22 @@ export interface paths {
         put?: never;
         post: operations["inbox_seen_create"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/incoming-webhooks/{webhook_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["incoming_webhooks_destroy"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1067,6 +1142,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["me_retrieve"];
         put?: never;
         post?: never;
@@ -1115,6 +1191,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["messages_retrieve"];
         put?: never;
         post?: never;
@@ -1150,6 +1227,38 @@ export interface paths {
         get?: never;
         put?: never;
         post: operations["messages_recall_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/outgoing-webhooks/{webhook_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["outgoing_webhooks_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/outgoing-webhooks/{webhook_id}/callbacks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["outgoing_webhooks_callbacks_list"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1307,6 +1416,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["runs_retrieve"];
         put?: never;
         post?: never;
@@ -1339,6 +1449,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["runs_approvals_list"];
         put?: never;
         post?: never;
@@ -1371,6 +1482,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["runs_diff_retrieve"];
         put?: never;
         post?: never;
@@ -1387,6 +1499,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["runs_questions_list"];
         put?: never;
         post?: never;
@@ -1419,6 +1532,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["runs_steps_list"];
         put?: never;
         post?: never;
@@ -1437,6 +1551,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
+        /** @description A limited token may call this, unless it only reads. */
         post: operations["runs_stop_create"];
         delete?: never;
         options?: never;
@@ -1531,6 +1646,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** @description A limited token may call this. */
         get: operations["search_retrieve"];
         put?: never;
         post?: never;
@@ -1666,6 +1782,22 @@ export interface paths {
         options?: never;
         head?: never;
         patch: operations["users_partial_update"];
+        trace?: never;
+    };
+    "/api/v1/webhook-targets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["webhook_targets_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
 }
@@ -1853,6 +1985,20 @@ export interface components {
             daily_tokens?: number | null;
             time_zone?: string;
         };
+        Callback: {
+            readonly id: string;
+            readonly run: string;
+            readonly event: string;
+            /** @enum {string} */
+            readonly state: "pending" | "delivered" | "failed";
+            readonly attempts: number;
+            /** Format: date-time */
+            readonly due: string | null;
+            readonly reason: string | null;
+            readonly reason_text: string | null;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
         Change: {
             path: string;
             patch: string;
@@ -1941,6 +2087,22 @@ export interface components {
             amount: number;
             currency: string;
         };
+        CreatedIncomingWebhook: {
+            readonly id: string;
+            readonly group: string;
+            readonly name: string;
+            readonly creator: string;
+            readonly creator_name: string;
+            /** @description False while its creator is not in the group. */
+            readonly working: boolean;
+            readonly may_remove: boolean;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            readonly last_used_at: string | null;
+            /** @description Shown once. A path, unless the server knows its public address. */
+            url: string;
+        };
         CreatedInvitation: {
             readonly id: string;
             readonly inviter: string;
@@ -1952,6 +2114,26 @@ export interface components {
             readonly max_uses: number;
             readonly uses: number;
             code: string;
+        };
+        CreatedOutgoingWebhook: {
+            readonly id: string;
+            readonly group: string;
+            readonly name: string;
+            readonly creator: string;
+            readonly creator_name: string;
+            /** @description False while its creator is not in the group. */
+            readonly working: boolean;
+            readonly may_remove: boolean;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** @description Its address without the path, which may hold a secret. */
+            readonly target: string;
+            /** @description Whether the operator still allows that address. */
+            readonly allowed: boolean;
+            readonly states: ("queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "completed" | "failed" | "stopped" | "voided" | "refused")[];
+            readonly last_callback: components["schemas"]["Callback"] | null;
+            /** @description Shown once. */
+            secret: string;
         };
         CreatedToken: {
             readonly id: string;
@@ -2090,6 +2272,11 @@ export interface components {
             results: components["schemas"]["Hit"][];
             next: string | null;
         };
+        HookPostRequest: {
+            text: string;
+            /** @description A repeat posts nothing. */
+            key?: string;
+        };
         Identity: {
             readonly id: string;
             readonly connection: string;
@@ -2117,6 +2304,20 @@ export interface components {
             seen: boolean;
             /** Format: date-time */
             created_at: string;
+        };
+        IncomingWebhook: {
+            readonly id: string;
+            readonly group: string;
+            readonly name: string;
+            readonly creator: string;
+            readonly creator_name: string;
+            /** @description False while its creator is not in the group. */
+            readonly working: boolean;
+            readonly may_remove: boolean;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** Format: date-time */
+            readonly last_used_at: string | null;
         };
         Invitation: {
             readonly id: string;
@@ -2293,6 +2494,12 @@ export interface components {
             attachments?: string[];
             append_to?: string | null;
         };
+        NewOutgoingWebhookRequest: {
+            name: string;
+            url: string;
+            /** @description By default, the final ones. */
+            states?: ("queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "completed" | "failed" | "stopped" | "voided" | "refused")[];
+        };
         NewScheduleRequest: {
             cron?: string;
             /** @description ISO 8601. With no offset, in `time_zone`. */
@@ -2313,6 +2520,9 @@ export interface components {
             password: string;
             /** @enum {string} */
             language?: "en" | "zh";
+        };
+        NewWebhookRequest: {
+            name: string;
         };
         NewWorkspace: {
             /** @enum {string} */
@@ -2344,6 +2554,24 @@ export interface components {
         Option: {
             label: string;
             description: string;
+        };
+        OutgoingWebhook: {
+            readonly id: string;
+            readonly group: string;
+            readonly name: string;
+            readonly creator: string;
+            readonly creator_name: string;
+            /** @description False while its creator is not in the group. */
+            readonly working: boolean;
+            readonly may_remove: boolean;
+            /** Format: date-time */
+            readonly created_at: string;
+            /** @description Its address without the path, which may hold a secret. */
+            readonly target: string;
+            /** @description Whether the operator still allows that address. */
+            readonly allowed: boolean;
+            readonly states: ("queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "completed" | "failed" | "stopped" | "voided" | "refused")[];
+            readonly last_callback: components["schemas"]["Callback"] | null;
         };
         Overrides: {
             background_messages: number | null;
@@ -2396,6 +2624,10 @@ export interface components {
             results: components["schemas"]["Bot"][];
             next: string | null;
         };
+        PaginatedCallbackList: {
+            results: components["schemas"]["Callback"][];
+            next: string | null;
+        };
         PaginatedChatList: {
             results: components["schemas"]["Chat"][];
             next: string | null;
@@ -2416,6 +2648,10 @@ export interface components {
             results: components["schemas"]["Identity"][];
             next: string | null;
         };
+        PaginatedIncomingWebhookList: {
+            results: components["schemas"]["IncomingWebhook"][];
+            next: string | null;
+        };
         PaginatedInvitationList: {
             results: components["schemas"]["Invitation"][];
             next: string | null;
@@ -2434,6 +2670,10 @@ export interface components {
         };
         PaginatedMessageList: {
             results: components["schemas"]["Message"][];
+            next: string | null;
+        };
+        PaginatedOutgoingWebhookList: {
+            results: components["schemas"]["OutgoingWebhook"][];
             next: string | null;
         };
         PaginatedOverseenBotList: {
@@ -2683,6 +2923,10 @@ export interface components {
             text: string;
             /** @enum {string} */
             status: "pending" | "in_progress" | "completed";
+        };
+        Posted: {
+            message: string;
+            runs: string[];
         };
         Provider: {
             name: string;
@@ -3005,6 +3249,10 @@ export interface components {
             /** @enum {string} */
             readonly language: "en" | "zh";
         };
+        WebhookTargets: {
+            results: string[];
+            next: string | null;
+        };
         Workspace: {
             /** @enum {string|null} */
             readonly kind: "empty" | "clone" | "directory" | null;
@@ -3030,8 +3278,27 @@ export interface components {
             bot_name: string | null;
             place: components["schemas"]["Place"] | null;
         };
+        Error: {
+            /** @description Stable. */
+            code: string;
+            /** @description A sentence in the caller's language. */
+            message: string;
+            details: {
+                [key: string]: unknown;
+            };
+        };
     };
-    responses: never;
+    responses: {
+        /** @description Not done. */
+        Error: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["Error"];
+            };
+        };
+    };
     parameters: never;
     requestBodies: never;
     headers: never;
@@ -3059,6 +3326,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedOverseenBotList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     admin_runs_list: {
@@ -3081,6 +3350,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedOverseenRunList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     admin_runs_stop_create: {
@@ -3102,6 +3373,8 @@ export interface operations {
                     "application/json": components["schemas"]["OverseenRun"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     admin_storage_retrieve: {
@@ -3121,6 +3394,8 @@ export interface operations {
                     "application/json": components["schemas"]["Storage"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     admin_storage_machines_retrieve: {
@@ -3142,6 +3417,8 @@ export interface operations {
                     "application/json": components["schemas"]["MachineStorage"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     approvals_decision_create: {
@@ -3167,6 +3444,8 @@ export interface operations {
                     "application/json": components["schemas"]["Approval"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     attachments_retrieve: {
@@ -3188,6 +3467,8 @@ export interface operations {
                     "application/octet-stream": string;
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     attachments_preview_retrieve: {
@@ -3209,6 +3490,8 @@ export interface operations {
                     "application/octet-stream": string;
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     attachments_thumbnail_retrieve: {
@@ -3230,6 +3513,8 @@ export interface operations {
                     "application/octet-stream": string;
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     audit_list: {
@@ -3258,6 +3543,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedAuditEntryList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     "audit.csv_retrieve": {
@@ -3284,6 +3571,8 @@ export interface operations {
                     "text/csv": string;
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     audit_actions_retrieve: {
@@ -3303,6 +3592,8 @@ export interface operations {
                     "application/json": components["schemas"]["AuditActions"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     bots_list: {
@@ -3325,6 +3616,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedBotList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     bots_create: {
@@ -3348,6 +3641,8 @@ export interface operations {
                     "application/json": components["schemas"]["Bot"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     bots_retrieve: {
@@ -3369,6 +3664,8 @@ export interface operations {
                     "application/json": components["schemas"]["Bot"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     bots_destroy: {
@@ -3389,6 +3686,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     bots_partial_update: {
@@ -3414,6 +3713,8 @@ export interface operations {
                     "application/json": components["schemas"]["Bot"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     bots_confirm_create: {
@@ -3435,6 +3736,8 @@ export interface operations {
                     "application/json": components["schemas"]["Bot"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     bots_grants_list: {
@@ -3459,6 +3762,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedGrantList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     bots_grants_destroy: {
@@ -3480,6 +3785,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     bots_peers_list: {
@@ -3504,6 +3811,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedPeerBotList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     commands_retrieve: {
@@ -3523,6 +3832,8 @@ export interface operations {
                     "application/json": components["schemas"]["Commands"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_list: {
@@ -3545,6 +3856,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedConnectionList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_create: {
@@ -3568,6 +3881,8 @@ export interface operations {
                     "application/json": components["schemas"]["Connection"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_retrieve: {
@@ -3589,6 +3904,8 @@ export interface operations {
                     "application/json": components["schemas"]["Connection"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_destroy: {
@@ -3609,6 +3926,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_partial_update: {
@@ -3634,6 +3953,8 @@ export interface operations {
                     "application/json": components["schemas"]["Connection"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_chats_list: {
@@ -3658,6 +3979,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedRemoteChatList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_check_create: {
@@ -3679,6 +4002,8 @@ export interface operations {
                     "application/json": components["schemas"]["Checkup"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_people_list: {
@@ -3703,6 +4028,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedIdentityList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_pin_create: {
@@ -3728,6 +4055,8 @@ export interface operations {
                     "application/json": components["schemas"]["Connection"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_scan_create: {
@@ -3749,6 +4078,8 @@ export interface operations {
                     "application/json": components["schemas"]["Connection"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_start_create: {
@@ -3770,6 +4101,8 @@ export interface operations {
                     "application/json": components["schemas"]["Connection"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_stop_create: {
@@ -3791,6 +4124,8 @@ export interface operations {
                     "application/json": components["schemas"]["Connection"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     connections_test_create: {
@@ -3816,6 +4151,8 @@ export interface operations {
                     "application/json": components["schemas"]["Delivery"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     deliveries_retrieve: {
@@ -3837,6 +4174,8 @@ export interface operations {
                     "application/json": components["schemas"]["Delivery"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     deliveries_resend_create: {
@@ -3858,6 +4197,8 @@ export interface operations {
                     "application/json": components["schemas"]["Delivery"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     direct_chats_create: {
@@ -3881,6 +4222,8 @@ export interface operations {
                     "application/json": components["schemas"]["Chat"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_list: {
@@ -3903,6 +4246,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedChatList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_create: {
@@ -3926,6 +4271,8 @@ export interface operations {
                     "application/json": components["schemas"]["Chat"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_retrieve: {
@@ -3947,6 +4294,8 @@ export interface operations {
                     "application/json": components["schemas"]["Chat"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_partial_update: {
@@ -3972,6 +4321,8 @@ export interface operations {
                     "application/json": components["schemas"]["Chat"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_attachments_create: {
@@ -3997,6 +4348,8 @@ export interface operations {
                     "application/json": components["schemas"]["Attachment"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_bots_list: {
@@ -4021,6 +4374,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedSeatList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_bots_partial_update: {
@@ -4047,6 +4402,8 @@ export interface operations {
                     "application/json": components["schemas"]["Seat"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_bots_changes_retrieve: {
@@ -4071,6 +4428,8 @@ export interface operations {
                     "application/json": components["schemas"]["WorkspaceDiff"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_bots_file_retrieve: {
@@ -4095,6 +4454,8 @@ export interface operations {
                     "application/json": components["schemas"]["FileContent"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_bots_files_retrieve: {
@@ -4119,6 +4480,8 @@ export interface operations {
                     "application/json": components["schemas"]["Folder"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_bots_workspace_update: {
@@ -4145,6 +4508,8 @@ export interface operations {
                     "application/json": components["schemas"]["Seat"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_bots_workspace_cancel_create: {
@@ -4167,6 +4532,8 @@ export interface operations {
                     "application/json": components["schemas"]["Seat"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_deliveries_list: {
@@ -4193,6 +4560,61 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedDeliveryList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    groups_incoming_webhooks_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedIncomingWebhookList"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    groups_incoming_webhooks_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWebhookRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedIncomingWebhook"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_links_list: {
@@ -4217,6 +4639,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedLinkList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_members_list: {
@@ -4241,6 +4665,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedMemberList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_members_create: {
@@ -4266,6 +4692,8 @@ export interface operations {
                     "application/json": components["schemas"]["Member"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_members_destroy: {
@@ -4287,6 +4715,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_members_partial_update: {
@@ -4313,6 +4743,8 @@ export interface operations {
                     "application/json": components["schemas"]["Member"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_messages_retrieve: {
@@ -4339,6 +4771,8 @@ export interface operations {
                     "application/json": components["schemas"]["MessagePage"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_messages_create: {
@@ -4364,6 +4798,61 @@ export interface operations {
                     "application/json": components["schemas"]["Message"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    groups_outgoing_webhooks_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedOutgoingWebhookList"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    groups_outgoing_webhooks_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewOutgoingWebhookRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CreatedOutgoingWebhook"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_parameters_retrieve: {
@@ -4385,6 +4874,8 @@ export interface operations {
                     "application/json": components["schemas"]["Overrides"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_parameters_partial_update: {
@@ -4410,6 +4901,8 @@ export interface operations {
                     "application/json": components["schemas"]["Overrides"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_read_create: {
@@ -4434,6 +4927,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_runs_list: {
@@ -4459,6 +4954,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedRunList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_schedules_list: {
@@ -4483,6 +4980,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedScheduleList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     groups_schedules_create: {
@@ -4508,6 +5007,35 @@ export interface operations {
                     "application/json": components["schemas"]["Schedule"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    hooks_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                secret: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HookPostRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Posted"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     identities_destroy: {
@@ -4528,6 +5056,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     inbox_retrieve: {
@@ -4550,6 +5080,8 @@ export interface operations {
                     "application/json": components["schemas"]["Inbox"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     inbox_seen_create: {
@@ -4572,6 +5104,30 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    incoming_webhooks_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     invitations_list: {
@@ -4594,6 +5150,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedInvitationList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     invitations_create: {
@@ -4617,6 +5175,8 @@ export interface operations {
                     "application/json": components["schemas"]["CreatedInvitation"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     invitations_destroy: {
@@ -4637,6 +5197,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     join_retrieve: {
@@ -4658,6 +5220,8 @@ export interface operations {
                     "application/json": components["schemas"]["InvitationPreview"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     join_create: {
@@ -4683,6 +5247,8 @@ export interface operations {
                     "application/json": components["schemas"]["Arrival"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     link_codes_create: {
@@ -4706,6 +5272,8 @@ export interface operations {
                     "application/json": components["schemas"]["LinkCode"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     link_codes_retrieve: {
@@ -4727,6 +5295,8 @@ export interface operations {
                     "application/json": components["schemas"]["LinkCodeState"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     links_destroy: {
@@ -4747,6 +5317,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     links_partial_update: {
@@ -4772,6 +5344,8 @@ export interface operations {
                     "application/json": components["schemas"]["Link"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     machine_codes_create: {
@@ -4791,6 +5365,8 @@ export interface operations {
                     "application/json": components["schemas"]["NewMachineCode"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     machine_codes_retrieve: {
@@ -4812,6 +5388,8 @@ export interface operations {
                     "application/json": components["schemas"]["MachineCode"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     machines_list: {
@@ -4834,6 +5412,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedMachineList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     machines_retrieve: {
@@ -4855,6 +5435,8 @@ export interface operations {
                     "application/json": components["schemas"]["Machine"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     machines_destroy: {
@@ -4875,6 +5457,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     machines_partial_update: {
@@ -4900,6 +5484,8 @@ export interface operations {
                     "application/json": components["schemas"]["Machine"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     machines_agents_install_create: {
@@ -4922,6 +5508,8 @@ export interface operations {
                     "application/json": components["schemas"]["Machine"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     machines_agents_setup_create: {
@@ -4948,6 +5536,8 @@ export interface operations {
                     "application/json": components["schemas"]["Machine"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     me_retrieve: {
@@ -4967,6 +5557,8 @@ export interface operations {
                     "application/json": components["schemas"]["User"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     me_partial_update: {
@@ -4990,6 +5582,8 @@ export interface operations {
                     "application/json": components["schemas"]["User"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     me_identities_list: {
@@ -5012,6 +5606,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedIdentityList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     me_password_create: {
@@ -5034,6 +5630,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     messages_retrieve: {
@@ -5055,6 +5653,8 @@ export interface operations {
                     "application/json": components["schemas"]["Message"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     messages_destroy: {
@@ -5075,6 +5675,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     messages_reactions_update: {
@@ -5097,6 +5699,8 @@ export interface operations {
                     "application/json": components["schemas"]["Message"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     messages_reactions_destroy: {
@@ -5118,6 +5722,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     messages_recall_create: {
@@ -5139,6 +5745,56 @@ export interface operations {
                     "application/json": components["schemas"]["Message"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    outgoing_webhooks_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    outgoing_webhooks_callbacks_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedCallbackList"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     pairings_list: {
@@ -5161,6 +5817,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedPairingList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     pairings_approve_create: {
@@ -5182,6 +5840,8 @@ export interface operations {
                     "application/json": components["schemas"]["Identity"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     pairings_reject_create: {
@@ -5203,6 +5863,8 @@ export interface operations {
                     "application/json": components["schemas"]["Identity"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     parameters_retrieve: {
@@ -5222,6 +5884,8 @@ export interface operations {
                     "application/json": components["schemas"]["Parameters"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     parameters_partial_update: {
@@ -5245,6 +5909,8 @@ export interface operations {
                     "application/json": components["schemas"]["Parameters"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     parameters_definitions_retrieve: {
@@ -5264,6 +5930,8 @@ export interface operations {
                     "application/json": components["schemas"]["ParameterDefinitions"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     questions_answer_create: {
@@ -5289,6 +5957,8 @@ export interface operations {
                     "application/json": components["schemas"]["Question"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     routes_list: {
@@ -5311,6 +5981,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedRouteList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     routes_create: {
@@ -5334,6 +6006,8 @@ export interface operations {
                     "application/json": components["schemas"]["Route"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     routes_destroy: {
@@ -5354,6 +6028,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     routes_partial_update: {
@@ -5379,6 +6055,8 @@ export interface operations {
                     "application/json": components["schemas"]["Route"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     routes_accept_create: {
@@ -5400,6 +6078,8 @@ export interface operations {
                     "application/json": components["schemas"]["Route"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     runs_retrieve: {
@@ -5421,6 +6101,8 @@ export interface operations {
                     "application/json": components["schemas"]["Run"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     runs_append_create: {
@@ -5442,6 +6124,8 @@ export interface operations {
                     "application/json": components["schemas"]["Run"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     runs_approvals_list: {
@@ -5466,6 +6150,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedApprovalList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     runs_background_list: {
@@ -5490,6 +6176,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedMessageList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     runs_diff_retrieve: {
@@ -5514,6 +6202,8 @@ export interface operations {
                     "application/json": components["schemas"]["Diff"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     runs_questions_list: {
@@ -5538,6 +6228,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedQuestionList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     runs_retry_create: {
@@ -5559,6 +6251,8 @@ export interface operations {
                     "application/json": components["schemas"]["Run"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     runs_steps_list: {
@@ -5583,6 +6277,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedStepList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     runs_stop_create: {
@@ -5604,6 +6300,8 @@ export interface operations {
                     "application/json": components["schemas"]["Run"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     runs_stop_chain_create: {
@@ -5625,6 +6323,8 @@ export interface operations {
                     "application/json": components["schemas"]["Run"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     runs_undo_create: {
@@ -5646,6 +6346,8 @@ export interface operations {
                     "application/json": components["schemas"]["Run"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     schedule_firings_create: {
@@ -5669,6 +6371,8 @@ export interface operations {
                     "application/json": components["schemas"]["Firings"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     schedules_retrieve: {
@@ -5690,6 +6394,8 @@ export interface operations {
                     "application/json": components["schemas"]["Schedule"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     schedules_destroy: {
@@ -5710,6 +6416,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     schedules_partial_update: {
@@ -5735,6 +6443,8 @@ export interface operations {
                     "application/json": components["schemas"]["Schedule"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     schedules_run_create: {
@@ -5756,6 +6466,8 @@ export interface operations {
                     "application/json": components["schemas"]["Run"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     search_retrieve: {
@@ -5781,6 +6493,8 @@ export interface operations {
                     "application/json": components["schemas"]["Hits"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     session_retrieve: {
@@ -5800,6 +6514,8 @@ export interface operations {
                     "application/json": components["schemas"]["Session"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     session_create: {
@@ -5823,6 +6539,8 @@ export interface operations {
                     "application/json": components["schemas"]["User"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     session_destroy: {
@@ -5841,6 +6559,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     setup_retrieve: {
@@ -5862,6 +6582,8 @@ export interface operations {
                     "application/json": components["schemas"]["Machine"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     setup_create: {
@@ -5885,6 +6607,8 @@ export interface operations {
                     "application/json": components["schemas"]["Arrival"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     tokens_list: {
@@ -5907,6 +6631,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedTokenList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     tokens_create: {
@@ -5930,6 +6656,8 @@ export interface operations {
                     "application/json": components["schemas"]["CreatedToken"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     tokens_destroy: {
@@ -5950,6 +6678,8 @@ export interface operations {
                 };
                 content?: never;
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     usage_retrieve: {
@@ -5976,6 +6706,8 @@ export interface operations {
                     "application/json": components["schemas"]["UsageSummary"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     "usage.csv_retrieve": {
@@ -6002,6 +6734,8 @@ export interface operations {
                     "text/csv": string;
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     users_list: {
@@ -6024,6 +6758,8 @@ export interface operations {
                     "application/json": components["schemas"]["PaginatedUserList"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     users_create: {
@@ -6047,6 +6783,8 @@ export interface operations {
                     "application/json": components["schemas"]["User"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
     users_partial_update: {
@@ -6072,6 +6810,29 @@ export interface operations {
                     "application/json": components["schemas"]["User"];
                 };
             };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    webhook_targets_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookTargets"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
         };
     };
 }

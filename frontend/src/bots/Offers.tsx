@@ -70,6 +70,7 @@ function Settings({ bot }: { bot: Bot }) {
     [t("trust.approvers"), people(bot.approvers)],
     [t("trust.ownRequests"), yesOrNo(bot.requesters_decide)],
     [t("trust.bots"), bot.trusted_bots.map(peerName).join(", ")],
+    [t("doors.trusted"), bot.trusted_doors.map((door) => t(`doors.source.${door}`)).join(", ")],
     [t("rule.title"), bot.deny_rules.map(({ kind, pattern }) => `${t(`rule.kind.${kind}`)}: ${pattern}`).join("\n")],
     [t("tools.skills"), t(`tools.${bot.skills}`)],
     [t("tools.requireMention"), yesOrNo(bot.require_mention)],

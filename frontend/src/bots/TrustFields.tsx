@@ -1,6 +1,7 @@
 import { useTranslation } from "react-i18next";
 import { useList, useUsers } from "@/api/queries";
 import type { Bot, Machine, PeerBot } from "@/api/types";
+import { DOORS } from "@/doors/sources";
 import { Choice, Choices, Explained, Segments } from "@/ui/Choices";
 import { Note } from "@/ui/Note";
 import { Loaded } from "@/ui/States";
@@ -130,6 +131,18 @@ export function ApprovalFields({ settings, change, bot }: SettingsProps & { bot?
         </Choice>
       </Choices>
       {bot && <TrustedBots settings={settings} change={change} bot={bot} />}
+      <Choices whole label={t("doors.trusted")} hint={t("doors.trustedText")}>
+        {DOORS.map((door) => (
+          <Choice
+            key={door}
+            type="checkbox"
+            checked={settings.trusted_doors.includes(door)}
+            onChange={() => change({ trusted_doors: toggled(settings.trusted_doors, door) })}
+          >
+            <Explained name={t(`doors.source.${door}`)} text={t(`doors.sourceText.${door}`)} />
+          </Choice>
+        ))}
+      </Choices>
     </>
   );
 }

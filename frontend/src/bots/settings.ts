@@ -8,6 +8,7 @@ export const DEFAULTS = {
   approvers: [],
   requesters_decide: false,
   trusted_bots: [],
+  trusted_doors: [],
   deny_rules: [],
   skills: "prompt",
   require_mention: true,
@@ -26,5 +27,5 @@ export interface SettingsProps {
   change: (changes: Partial<Settings>) => void;
 }
 
-export const toggled = (ids: string[], id: string) =>
+export const toggled = <T extends string>(ids: T[], id: T) =>
   ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id];

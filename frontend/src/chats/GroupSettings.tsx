@@ -1,4 +1,4 @@
-import { Bot, LogOut, Shield, SlidersHorizontal, UserMinus, UserPlus } from "lucide-react";
+import { Bot, LogOut, Shield, SlidersHorizontal, UserMinus, UserPlus, Webhook } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { navigate } from "wouter/use-browser-location";
 import { GroupParameters } from "@/admin/Parameters";
@@ -7,6 +7,7 @@ import { api } from "@/api/client";
 import { useGroups, useMembers, useSeats } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Group, Member } from "@/api/types";
+import { Webhooks } from "@/doors/Webhooks";
 import { LANGUAGES } from "@/entry/Entry";
 import { LinkedChats } from "@/im/LinkedChats";
 import { useAction } from "@/ui/Action";
@@ -145,6 +146,9 @@ export function GroupSettings({ id }: { id: string }) {
       </section>
       <LinkedChats group={group} />
       {group.is_admin && <BotRules group={group} />}
+      <Button icon={Webhook} className="self-start" onClick={() => openDialog(<Webhooks group={id} />)}>
+        {t("webhooks.title")}
+      </Button>
       <Button
         icon={LogOut}
         className="self-start text-bad!"

@@ -4,6 +4,7 @@ import * as approvals from "./areas/approvals";
 import * as audit from "./areas/audit";
 import * as bots from "./areas/bots";
 import * as chats from "./areas/chats";
+import * as doors from "./areas/doors";
 import * as entry from "./areas/entry";
 import * as im from "./areas/im";
 import * as machines from "./areas/machines";
@@ -22,6 +23,7 @@ export const en = {
   ...audit.en,
   ...bots.en,
   ...chats.en,
+  ...doors.en,
   ...entry.en,
   ...im.en,
   ...machines.en,
@@ -41,6 +43,7 @@ export const zh: typeof en = {
   ...audit.zh,
   ...bots.zh,
   ...chats.zh,
+  ...doors.zh,
   ...entry.zh,
   ...im.zh,
   ...machines.zh,

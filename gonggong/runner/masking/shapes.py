@@ -22,6 +22,7 @@ _TOKENS = {
     ("ya29.", "GOCSPX-"): r"[\w-]{20,2000}",
     ("hf_", "npm_", "gsk_", "xai-"): r"[A-Za-z\d]{34,500}",  # Hugging Face, npm, Groq, xAI
     ("pypi-AgE",): r"[\w-]{50,2000}",
+    ("gg_",): r"[\w-]{43}(?![\w-])",  # our own tokens and webhook addresses
     ("eyJ",): r"(?<![\w-][_-]eyJ)[\w-]{8,2000}+\.eyJ[\w-]{4,8000}+\.[\w-]{16,1500}",  # a signed JSON Web Token
 }
 
