@@ -31,6 +31,17 @@ def active_seats() -> QuerySet[Seat]:
     return Seat.objects.filter(member__active=True).select_related("member", "bot__machine", "workspace")
 
 
+def peers(bot: Bot) -> QuerySet[Bot]:
+    """The bots that share a group with it, itself among them."""
+    beside = active_seats().filter(group__in=active_seats().filter(bot=bot).values("group"))
+    return Bot.objects.filter(id__in=beside.values("bot"))
+
+
+def _check_stand_in(bot: Bot, stand_in: Bot | None) -> None:
+    if stand_in and (stand_in == bot or not (own_bots(bot.owner) | peers(bot)).contains(stand_in)):
+        raise Refusal(400, "no_such_stand_in")
+
+
 def check_may_host(owner: User, machine: Machine | None) -> None:
     if machine and machine.kind == Machine.Kind.HOSTED and not owner.may_host:
         raise Refusal(403, "hosting_not_allowed")
@@ -60,6 +71,7 @@ def create_bot(owner: User, **fields: Any) -> Bot:
             chosen_settings = {field: value for field, value in fields.items() if getattr(plain, field) != value}
             _audit_trust(plain, chosen_settings, {name: set(chosen) for name, chosen in lists.items()})
         bot = Bot.objects.create(owner=owner, **fields)
+        _check_stand_in(bot, bot.stand_in)
         for name, chosen in lists.items():
             getattr(bot, name).set(chosen)
     return bot
@@ -70,6 +82,7 @@ def change_bot(bot: Bot, **fields: Any) -> None:
     lists = {name: set(fields.pop(name)) for name in LISTS if name in fields}
     lists = {name: chosen for name, chosen in lists.items() if chosen != set(getattr(bot, name).all())}
     changed = {field: value for field, value in fields.items() if getattr(bot, field) != value}
+    _check_stand_in(bot, changed.get("stand_in"))
     with writing():
         for seat in bot.seats.select_related("member", "bot", "workspace").order_by("group_id"):
             with writing_group(seat.group_id):

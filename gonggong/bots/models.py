@@ -105,6 +105,9 @@ class Bot(Record):
     daily_runs = models.PositiveIntegerField(null=True, blank=True)
     daily_tokens = models.PositiveBigIntegerField(null=True, blank=True)
     time_zone = models.CharField(max_length=64, default="UTC")  # whose midnight resets the limits
+    stand_in = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+"
+    )  # at a provider's limit
     offered_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # until its owner confirms it
     deleted = models.BooleanField(default=False)  # its runs and messages stay
 

@@ -102,7 +102,7 @@ class BotSerializer(serializers.ModelSerializer[Bot]):
             *["id", "owner", "name", "avatar", "role", "machine", "agent", "model"],
             *["max_runs", "approval_mode", "trigger_scope", "trigger_list", "skills", "require_mention"],
             *["deny_rules", "approvers", "requesters_decide", "trusted_bots", "trusted_doors"],
-            *[*LIMITS, "time_zone", "offered_by"],
+            *[*LIMITS, "time_zone", "stand_in", "offered_by"],
         ]
         read_only_fields = ["id", "offered_by"]
         extra_kwargs = {"max_runs": {"min_value": 1, "max_value": 100}} | {

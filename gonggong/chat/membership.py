@@ -58,6 +58,7 @@ def delete_bot(bot: Bot) -> None:
             _remove_seat(seat, bot.owner)
         offers.settle_offer(bot, confirmed=False)
         Bot.objects.filter(id=bot.id).update(deleted=True)
+        Bot.objects.filter(stand_in=bot).update(stand_in=None)
 
 
 def change_bot(bot: Bot, **fields: Any) -> None:

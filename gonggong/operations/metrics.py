@@ -50,11 +50,12 @@ def _runs() -> Iterator[Metric]:
     now = timezone.now()
     counts = dict(Run.objects.values_list("state").annotate(Count("state")))
     yield _by("state", "runs", "Runs that are stored.", dict.fromkeys(RunState.values, 0) | counts)
-    since = dict(Run.objects.filter(state__in=WAITING).values_list("state").annotate(Min("created_at")))
+    since = dict(Run.objects.filter(state__in=WAITING, turn=0).values_list("state").annotate(Min("created_at")))
     waits = {state: (now - since.get(state, now)).total_seconds() for state in WAITING}
     yield _by("state", "longest_wait_seconds", "Age of the oldest run that has not started.", waits)
-    longest = Run.objects.filter(state__in=LIVE).aggregate(since=Min("started_at"))["since"] or now
-    yield _gauge("longest_run_seconds", "Age of the oldest live run.", (now - longest).total_seconds())
+    live = Run.objects.filter(state__in=LIVE).values_list("started_at", "paused_seconds")
+    longest = max(((now - started).total_seconds() - paused for started, paused in live if started), default=0)
+    yield _gauge("longest_run_seconds", "Age of the oldest live run, less its pauses.", longest)
 
 
 def _machines() -> Iterator[Metric]:

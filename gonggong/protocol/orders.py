@@ -1,5 +1,7 @@
 """What the server tells a machine. Obeying an order twice changes nothing."""
 
+from collections.abc import Iterator
+from itertools import count
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -11,6 +13,9 @@ from gonggong.protocol.policy import Policy
 class StartRun(Model):
     type: Literal["start_run"] = "start_run"
     run: str
+    turn: int = 0  # how often it has paused. Each turn has an order, and the next two say where the last one left off
+    last_report: int = 0
+    first_part: int = 0
     seat: str
     agent: str
     model: str = ""  # empty: the agent's own choice
@@ -29,6 +34,10 @@ class StartRun(Model):
     idle_seconds: float = 600  # how long the agent stays warm after this turn
     stall_seconds: float = 600  # silence that ends the run; waiting for a person does not count
     command_stall_seconds: float = 3600  # the same while a tool call is open
+
+    def new_keys(self) -> Iterator[str]:
+        """For steps or asks. No earlier turn of the run has used them."""
+        return (f"{self.turn}.{number}" if self.turn else str(number) for number in count(1))
 
 
 class Append(Model):

@@ -11,6 +11,7 @@ from gonggong.protocol.usage import Used
 
 MAX_QUESTIONS = 4
 MAX_OPTIONS = 20
+LIMITED = "agent_limited"  # the reason of a turn that met its provider's usage or rate limit
 
 
 class Change(Model):
@@ -130,14 +131,15 @@ class Abilities(Model):
 
 
 class Ended(Model):
-    """A run's last report. Its reply is what the Text reports add up to."""
+    """A turn's last report, and the run's too unless the server pauses it. Its reply is what the Text reports add up to."""
 
     type: Literal["ended"] = "ended"
     state: Literal["completed", "failed", "stopped"]
     reason: Reason | None = None
+    resets_at: float | None = Field(None, allow_inf_nan=False)  # with the reason LIMITED, in Unix time, if it is known
     branch: str = ""  # where the workspace stands now
     commit: str = ""
-    uncommitted: bool = False  # whether it holds changes beyond that commit; looked at only after a handoff
+    uncommitted: bool = False  # whether it holds changes beyond that commit; looked at only where a handoff may follow
 
 
 RunEvent = Annotated[
@@ -173,6 +175,7 @@ class DiffReport(Model):
 
     type: Literal["diff"] = "diff"
     run: str
+    turn: int = 0  # a later one's diff covers the whole run, and replaces this
     files: list[FileChange] = []
     summary: DiffSummary | None = None
 

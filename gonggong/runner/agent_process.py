@@ -3,23 +3,26 @@
 import asyncio
 import json
 import re
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from gonggong.protocol.base import Problem
+from gonggong.protocol.reports import LIMITED
 from gonggong.runner.agents.launch import Launch
 from gonggong.runner.clipping import clip, scrub
+from gonggong.runner.limits import is_limit
 from gonggong.runner.masking import mask
 from gonggong.runner.pipes import Pipes
 from gonggong.runner.processes import Mark
 from gonggong.runner.rpc import Connection, MethodHandler, RequestError
-from gonggong.runner.wire import Json
+from gonggong.runner.wire import Json, dig
 
 _EXIT_SECONDS = 0.5
 _MAX_EXPLANATION = 2000
 _AUTH_REQUIRED = -32000
+_TOO_MANY_REQUESTS = 429  # Gemini and Qwen give the HTTP status as the error's code
 # Some agents pass on their provider's refusal of a key as an internal error.
 _AUTH_WORDS = re.compile(
     r"(?<![\w.:/-])401(?![\w/-])|unauthorized|authentication|(invalid|incorrect|missing)[ _-](x-)?api[ _-]?key"
@@ -30,10 +33,10 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 class AgentProcess:
-    def __init__(self, launch: Launch, mark: Mark, handler: MethodHandler) -> None:
+    def __init__(self, launch: Launch, mark: Mark, handler: MethodHandler, on_log: Callable[[str], None]) -> None:
         self._launch = launch
         self._mark = mark
-        self._pipes = Pipes(self._begin_ending)
+        self._pipes = Pipes(self._begin_ending, on_log)
         self._connection = Connection(handler, self._pipes)
         self._started = False
         self._ending: asyncio.Task[list[int]] | None = None
@@ -54,11 +57,13 @@ class AgentProcess:
         self._mark.stamp(process.get_pid())
 
     async def request(self, method: str, params: Json) -> Any:
-        """Raises Problem: agent_auth, agent_error or agent_crashed."""
+        """Raises Problem: agent_auth, agent_limited, agent_error or agent_crashed."""
         try:
             return await self._connection.send_request(method, params)
         except RequestError as error:
             detail = f"{error} {_explanation(error.data)}".strip()
+            if error.code == _TOO_MANY_REQUESTS or dig(error.data, "errorKind") == "rate_limit":
+                raise self.problem(LIMITED, detail=detail) from error
             raise self.error(detail, refused=error.code == _AUTH_REQUIRED) from error
         except ConnectionError as error:
             await self.end()
@@ -74,7 +79,9 @@ class AgentProcess:
         return Problem(code, agent=self._launch.label, **safe)
 
     def error(self, detail: str, *, refused: bool = False) -> Problem:
-        return self.problem("agent_auth" if refused or _AUTH_WORDS.search(detail) else "agent_error", detail=detail)
+        if refused or _AUTH_WORDS.search(detail):
+            return self.problem("agent_auth", detail=detail)
+        return self.problem(LIMITED if is_limit(detail) else "agent_error", detail=detail)
 
     def last_words(self) -> str:
         stderr = _COLOUR.sub("", self._pipes.stderr.decode(errors="replace"))

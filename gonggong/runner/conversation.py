@@ -1,6 +1,7 @@
 """One ACP session in one agent process."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -9,12 +10,14 @@ from typing import Any
 import psutil
 
 from gonggong.protocol.base import AgentCommand, Problem
+from gonggong.protocol.reports import LIMITED
 from gonggong.runner.advertised import Advertised
 from gonggong.runner.agent_process import AgentProcess
 from gonggong.runner.agents.launch import Launch
 from gonggong.runner.choices import Offer, choose
 from gonggong.runner.clipping import scrub
 from gonggong.runner.forms import WITHDRAWN
+from gonggong.runner.limits import is_limit
 from gonggong.runner.meter import Meter
 from gonggong.runner.processes import Mark
 from gonggong.runner.rpc import PROTOCOL_VERSION, RequestError
@@ -26,6 +29,7 @@ INTERRUPT_SECONDS = 4.0
 INTERRUPTED = "interrupted by an append"  # beside ACP's stop reasons
 _CANCEL_SECONDS = 1.5
 _MAX_NOTICES = 10
+_MAX_LOG_LINE = 4000
 _SHRUNK = 0.7
 _OUR_ABILITIES = {
     "session": {"notices": {}},  # or agents put their warnings in the reply
@@ -42,7 +46,7 @@ class Conversation:
         self._tools = tools
         self._workspace = workspace
         self._inode = workspace.stat().st_ino
-        self.agent = AgentProcess(launch, mark, self._handle)
+        self.agent = AgentProcess(launch, mark, self._handle, self._read_log)
         self.session = ""
         self.recap = ""  # of a lost conversation, until this one has had it
         self.advertised = Advertised(commands)
@@ -102,7 +106,7 @@ class Conversation:
             try:
                 answer = await self.agent.request(method, {"sessionId": session, **self._place()})
             except Problem as problem:
-                if problem.reason.code == "agent_auth":
+                if problem.reason.code in ("agent_auth", LIMITED):
                     raise
                 return False
             await self._adopt(session, answer)
@@ -131,22 +135,28 @@ class Conversation:
         """ACP's stop reason, or INTERRUPTED, which calls for `cancel`. After any exception, call `end`."""
         assert self._answer
         silence, interruption = asyncio.create_task(turn.silence()), asyncio.create_task(interrupting.wait())
+        limit = asyncio.create_task(turn.lasting_limit())
         try:
-            await asyncio.wait([self._answer, silence, interruption], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([self._answer, silence, limit, interruption], return_when=asyncio.FIRST_COMPLETED)
         finally:
             self._cancelling = True
             silence.cancel()
+            limit.cancel()
             interruption.cancel()
             turn.withdraw_requests()
         if self.busy and interrupting.is_set():
             return INTERRUPTED
         self._turn = None
+        if self.busy and limit.done():
+            raise self.agent.problem(LIMITED, detail=limit.result())
         if self.busy:
             raise self.agent.problem("stalled", seconds=f"{silence.result():g}")
         try:
             answer = self._answer.result()
         except Problem as problem:
             if said := turn.transcript.take_back_error(problem.reason.params.get("detail", "-")):
+                if problem.reason.code == LIMITED:
+                    raise self.agent.problem(LIMITED, detail=said) from problem
                 raise self.agent.error(said, refused=problem.reason.code == "agent_auth") from problem
             raise
         if turn.transcript.broke_down:
@@ -249,6 +259,11 @@ class Conversation:
                     with suppress(Problem):
                         await self._restore_mode()
         return None
+
+    def _read_log(self, line: str) -> None:
+        sign = self.advertised.habits.limit_log
+        if self._turn and sign and (found := re.search(sign, line[:_MAX_LOG_LINE])) and is_limit(found[1]):
+            self._turn.note_limit(found[1])
 
     async def _restore_mode(self) -> None:
         await choose(self.agent, self.session, "mode", self._modes, self.launch.mode)

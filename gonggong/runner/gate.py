@@ -1,7 +1,7 @@
 """Settles whether one run's actions may go ahead: by its policy, or else by a person's decision."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,9 +26,9 @@ class Showing:
 
 
 class Gate:
-    def __init__(self, policy: Policy, emit: Callable[[RunEvent], None]) -> None:
+    def __init__(self, policy: Policy, emit: Callable[[RunEvent], None], keys: Iterator[str]) -> None:
         self.policy = policy
-        self.waits = Waits(emit)
+        self.waits = Waits(emit, keys)
         self._emit = emit
         self._refused: set[tuple[str, int]] = set()
         self._noticed: list[Reason] = []

@@ -17,6 +17,7 @@ class Habits:
     input_trails: bool = False  # a request for permission can overtake the update that has the call's input
     plan_title: str = ""  # how the title begins of a plan that it does not mark as one
     mode_words: str = ""  # it tells of a change of mode only by a piece of reply that begins so
+    limit_log: str = ""  # it waits out a provider's limit by itself. This finds what it then logs, as group 1
     counting: Counting = "session"  # ACP describes the tokens as the session's totals
     session: Json = field(default_factory=dict)  # more parameters for opening a session
 
@@ -27,7 +28,12 @@ _CLAUDE_OPTIONS = {"settings": {"permissions": {"ask": _CLAUDE_ASKS}, "useAutoMo
 
 
 HABITS = {
-    "OpenCode": Habits(compact="compact", input_trails=True, counting="last_call"),
+    "OpenCode": Habits(
+        compact="compact",
+        input_trails=True,
+        counting="last_call",
+        limit_log=r'message="stream error".* small=false .*error\.error="(?:AI_\w+: )?(.*)"',
+    ),
     "@agentclientprotocol/claude-agent-acp": Habits(
         compact="compact",
         obeys_last_block=True,
@@ -35,7 +41,7 @@ HABITS = {
         session={"_meta": {"claudeCode": {"options": _CLAUDE_OPTIONS}}},
     ),
     "@agentclientprotocol/codex-acp": Habits(compact="compact", hides_shell=True, counting="turn"),
-    "qwen-code": Habits(compact="compress", counting="calls"),
+    "qwen-code": Habits(compact="compress", counting="calls", limit_log=r"^\[qwen-code\] (Waiting for API capacity.*)"),
     "gemini-cli": Habits(
         title_is_command=True, counting="turn", plan_title="Requesting plan approval", mode_words="[MODE_UPDATE] "
     ),

@@ -15,7 +15,8 @@ _STDERR_BYTES = 32_000
 class Pipes(asyncio.SubprocessProtocol):
     """Unlike asyncio's Process, this sees an exit while a child of the agent still holds the pipes open."""
 
-    def __init__(self, on_exit: Callable[[], object]) -> None:
+    def __init__(self, on_exit: Callable[[], object], on_log: Callable[[str], None]) -> None:
+        self._on_log = on_log
         self._on_exit = on_exit
         self._stdout = asyncio.StreamReader(_MAX_LINE)
         self._stdin: asyncio.WriteTransport | None = None
@@ -31,7 +32,10 @@ class Pipes(asyncio.SubprocessProtocol):
         if fd == 1:
             self._stdout.feed_data(data)
         else:
+            *lines, _ = (self.stderr.rpartition(b"\n")[2] + data).split(b"\n")
             self.stderr = (self.stderr + data)[-_STDERR_BYTES:]
+            for line in lines:
+                self._on_log(line.decode(errors="replace"))
 
     def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
         if fd == 1:

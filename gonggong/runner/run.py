@@ -3,13 +3,15 @@
 import asyncio
 import itertools
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 
 from gonggong.protocol.base import Reason
 from gonggong.protocol.orders import Answer, Decide, SetPolicy, StartRun
-from gonggong.protocol.reports import Ended, Noticed, Report, RunEvent, RunReport
+from gonggong.protocol.reports import LIMITED, Ended, Noticed, Report, RunEvent, RunReport
 from gonggong.runner.appends import Appends
 from gonggong.runner.gate import Gate
+from gonggong.runner.limits import reset_time
 from gonggong.runner.tools.toolbox import Toolbox
 from gonggong.runner.turn import Turn
 
@@ -18,10 +20,10 @@ class Run:
     def __init__(self, order: StartRun, report: Callable[[Report], None]) -> None:
         self.order = order
         self._report = report
-        self._numbers = itertools.count(1)
+        self._numbers = itertools.count(order.last_report + 1)
         self.workspace: Path | None = None
         self.appends = Appends()
-        self.gate = Gate(order.policy, self.emit)
+        self.gate = Gate(order.policy, self.emit, order.new_keys())
         self.turn: Turn | None = None
         self.tools: Toolbox | None = None
         self.work: asyncio.Task[None] | None = None
@@ -53,4 +55,5 @@ class Run:
 
 
 def failure(reason: Reason) -> Ended:
-    return Ended(state="failed", reason=reason)
+    resets = reset_time(reason.params["detail"], datetime.now(UTC)) if reason.code == LIMITED else None
+    return Ended(state="failed", reason=reason, resets_at=resets.timestamp() if resets else None)

@@ -32,7 +32,7 @@ from gonggong.protocol.orders import (
     StartRun,
     StopRun,
 )
-from gonggong.protocol.reports import Ended, Report
+from gonggong.protocol.reports import LIMITED, Ended, Report
 from gonggong.protocol.tools import Server
 from gonggong.runner.agents import Agents
 from gonggong.runner.changes import Tracker
@@ -62,7 +62,7 @@ class Runner:
         self._tracker = Tracker(data, self._report)
         self._seats: dict[str, Seat] = {}
         self._live: dict[str, Run] = {}
-        self._ended: OrderedDict[str, None] = OrderedDict()
+        self._ended: OrderedDict[tuple[str, int], None] = OrderedDict()
         self._tasks: set[asyncio.Task[None]] = set()
         self._closed = False
 
@@ -77,7 +77,7 @@ class Runner:
     def accept(self, order: Order) -> None:
         """Returns at once. A repeat is harmless, and an order about an unknown run is ignored."""
         match order:
-            case StartRun() if order.run not in self._live and order.run not in self._ended:
+            case StartRun() if order.run not in self._live and (order.run, order.turn) not in self._ended:
                 self._live[order.run] = Run(order, self._report)
                 self._spawn(self._execute(self._live[order.run]))
             case Append() if (run := self._live.get(order.run)) and not run.ending:
@@ -140,15 +140,19 @@ class Runner:
             run.work = asyncio.create_task(self._seats[order.seat].take(run))
             await asyncio.wait([run.work])
         ending = run.ending or _MACHINE_STOPPED
-        if run.turn:
+        limited = bool(ending.reason and ending.reason.code == LIMITED)
+        if run.turn and limited:
+            run.turn.break_off()  # which keeps its words as a step, since the next turn's replace them
+        elif run.turn:
             run.turn.transcript.close(completed=ending.state == "completed")
         if run.workspace:
             branch, commit = await current_head(run.workspace)
-            uncommitted = bool(run.tools and run.tools.handed_off) and await has_changes(run.workspace)
+            may_hand_off = limited or order.turn > 0 or bool(run.tools and run.tools.handed_off)
+            uncommitted = may_hand_off and await has_changes(run.workspace)
             ending = ending.model_copy(update={"branch": branch, "commit": commit, "uncommitted": uncommitted})
         await self._tracker.finish(order.run)
         del self._live[order.run]
-        self._ended[order.run] = None
+        self._ended[order.run, order.turn] = None
         if len(self._ended) > _REMEMBERED_RUNS:
             self._ended.popitem(last=False)
         run.emit(ending)

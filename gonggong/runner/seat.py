@@ -101,7 +101,7 @@ class Seat:
     async def _converse(self, run: Run) -> Ended:
         order = run.order
         run.workspace = workspace = await self._workspaces.locate(order.workspace)
-        await self._tracker.begin(order.run, workspace)
+        await self._tracker.begin(order.run, workspace, order.turn)
         launch = await self._agents.launch(order.agent, order.model)
         launch = replace(launch, env=self._access.added_to(launch.env))
         attachments = Attachments(self._server, order.run, workspace)

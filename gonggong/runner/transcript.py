@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from gonggong.protocol.base import MAX_DETAIL, MAX_TITLE
@@ -17,11 +17,11 @@ _CLAUDE_ERROR = re.compile(r"(Failed to authenticate\. )?API Error: ")
 
 
 class Transcript:
-    def __init__(self, workspace: Path, emit: Callable[[RunEvent], None]) -> None:
+    def __init__(self, workspace: Path, emit: Callable[[RunEvent], None], keys: Iterator[str], first_part: int) -> None:
         self._workspace = workspace
         self._emit = emit
-        self._keys = map(str, itertools.count(1))
-        self._part_numbers = itertools.count()
+        self._keys = keys
+        self._part_numbers = itertools.count(first_part)
         self._part: ReplyPart | None = None
         self._thought: LiveStep | None = None
         self._calls: dict[str, ToolCall] = {}
@@ -77,7 +77,8 @@ class Transcript:
             return ""
         self._part.end()
         said = self._part.last_message
-        echoed = reported.removeprefix("Internal error: ").startswith(f"{said} {{")
+        reported = reported.removeprefix("Internal error: ")
+        echoed = f"{reported} {{".startswith(f"{said} {{") or (self.broke_down and said in reported)
         if not (echoed or _CLAUDE_ERROR.match(said) or (self.broke_down and not reported)):
             return ""
         self._part.take_back_last_message()

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 
 from gonggong.protocol.base import MAX_PREVIEW, Reason
@@ -12,6 +13,7 @@ from gonggong.runner import forms
 from gonggong.runner.clipping import clip
 from gonggong.runner.gate import Gate, Showing
 from gonggong.runner.habits import Habits
+from gonggong.runner.limits import reset_time
 from gonggong.runner.masking import mask
 from gonggong.runner.meter import Counting, Meter
 from gonggong.runner.steps import ToolCall
@@ -19,6 +21,8 @@ from gonggong.runner.tools.words import words
 from gonggong.runner.transcript import Transcript
 from gonggong.runner.wire import Json, objects_at, text_at
 
+OWN_RETRY_SECONDS = 15
+_TRAILING_SECONDS = 1  # updates come by another pipe than the log, and may trail it
 CANCELLED: Json = {"outcome": {"outcome": "cancelled"}}
 
 
@@ -29,7 +33,8 @@ class Turn:
         self._workspace = workspace
         self._gate = gate
         self._heard = time.monotonic()
-        self.transcript = Transcript(workspace, emit)
+        self.transcript = Transcript(workspace, emit, order.new_keys(), order.first_part)
+        self._limits: asyncio.Queue[tuple[float, str]] = asyncio.Queue(1)
         self.denied = False
         self.on_output: Callable[[], None] | None = None
 
@@ -107,6 +112,22 @@ class Turn:
                 return limit
             # The other limit may come into force meanwhile.
             await asyncio.sleep(min(left, order.stall_seconds, order.command_stall_seconds))
+
+    def note_limit(self, said: str) -> None:
+        """The agent has logged a provider's limit, and means to try again by itself."""
+        if self._limits.full():
+            self._limits.get_nowait()
+        self._limits.put_nowait((time.monotonic(), said))
+
+    async def lasting_limit(self) -> str:
+        """Returns what was logged of a limit, unless the agent soon gets past it."""
+        while True:
+            logged, said = await self._limits.get()
+            resets = reset_time(said, now := datetime.now(UTC))
+            brief = not resets or (resets - now).total_seconds() <= OWN_RETRY_SECONDS
+            await asyncio.sleep(OWN_RETRY_SECONDS + _TRAILING_SECONDS if brief else _TRAILING_SECONDS)
+            if self._heard < logged + _TRAILING_SECONDS and not self.transcript.has_open_call:
+                return said
 
     async def _permits(self, call: ToolCall, habits: Habits) -> bool | None:
         if habits.input_trails:

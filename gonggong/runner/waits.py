@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from gonggong.protocol.orders import Answer, Decide
@@ -12,9 +12,9 @@ from gonggong.runner.questions import Answers, as_offered, shown
 
 
 class Waits:
-    def __init__(self, emit: Callable[[RunEvent], None]) -> None:
+    def __init__(self, emit: Callable[[RunEvent], None], keys: Iterator[str]) -> None:
         self._emit = emit
-        self._keys = map(str, itertools.count(1))
+        self._keys = keys
         self._open: dict[str, tuple[type[Decide | Answer], asyncio.Future[Any]]] = {}
         self.closed = False
         self.withdrawals = 0  # tells a request that was still being prepared that it is too late

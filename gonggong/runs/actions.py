@@ -37,15 +37,17 @@ def request_run(seat: Seat, requester: User, trigger: Message, request: str, **f
 
 
 def queue_full(seat: Seat) -> Reason | None:
-    """Messages that were collected into a waiting run take a place each."""
-    waiting = seat.runs.filter(state__in=WAITING).aggregate(runs=Count("id", distinct=True), more=Count("additions"))
+    """Messages that were collected into a waiting run take a place each, and so does a paused run."""
+    waiting = seat.runs.filter(state__in=[*WAITING, RunState.PAUSED]).aggregate(
+        runs=Count("id", distinct=True), more=Count("additions")
+    )
     if (count := sum(waiting.values())) and count >= parameters(seat.group_id)["queue_size"]:
         return Reason(code="queue_full", params={"bot": seat.member.name, "waiting": str(count)})
     return None
 
 
 def no_runs_left(seat: Seat, requester: User) -> Reason | None:
-    return runs_spent(seat, requester, waiting=seat.bot.runs.filter(state__in=WAITING))
+    return runs_spent(seat, requester, waiting=seat.bot.runs.filter(state__in=WAITING, started_at=None))
 
 
 def change_run(run: Run, **changes: Any) -> None:

@@ -1,5 +1,6 @@
 """A run's true diff, and taking it back."""
 
+from django.db.models import Q
 from django.utils import timezone
 
 from gonggong.accounts.models import User
@@ -22,9 +23,13 @@ NAMED_FILES = 20  # in a sentence
 
 def store_diff(machine_id: str, report: DiffReport) -> None:
     """Storing a part twice changes nothing."""
-    if not (run := Run.objects.filter(id=report.run, machine_id=machine_id, diff__isnull=True).first()):
+    news = Q(diff__isnull=True, diff_turn=report.turn) | Q(diff_turn__lt=report.turn, turn__gte=report.turn)
+    if not (run := Run.objects.filter(news, id=report.run, machine_id=machine_id).first()):
         return
     with writing_group(run.group_id):
+        if run.diff_turn < report.turn:
+            run.changed_files.all().delete()
+            change_run(run, diff=None, diff_turn=report.turn)
         stored = set(run.changed_files.values_list("path", flat=True))
         new = [file for file in report.files if file.path not in stored][: MAX_FILES - len(stored)]
         ChangedFile.objects.bulk_create(ChangedFile(run=run, **file.model_dump()) for file in new)

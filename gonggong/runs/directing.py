@@ -25,7 +25,7 @@ def address(seat: Seat, sender: User, message: Message, request: str) -> None:
         request_run(seat, sender, message, request)
         return
     live = seat.runs.filter(state__in=LIVE).first()
-    waiting = seat.runs.filter(state__in=WAITING, requester=sender, hop=0, command="", door="").order_by("id")
+    waiting = seat.runs.filter(state__in=WAITING, requester=sender, hop=0, turn=0, command="", door="").order_by("id")
     live = live if live and may_direct(live, sender) else None
     same_conversation = seat.runs.filter(card__seq__gt=seat.restart_seq, scheduled=False)  # no /new has been sent since
     if mode == Seat.QueueMode.COLLECT and (last := (waiting & same_conversation).last()):
@@ -56,7 +56,8 @@ def check_may_append(run: Run, sender: User) -> None:
     if not may_direct(run, sender):
         raise Refusal(403, "append_not_allowed")
     if run.state not in LIVE or run.stopping:
-        raise Refusal(409, "run_not_started" if run.state in WAITING else "run_ended")
+        waits = "run_paused" if run.paused_at else "run_not_started"
+        raise Refusal(409, waits if run.state in (*WAITING, RunState.PAUSED) else "run_ended")
     if reason := objection(run.seat, sender):
         raise Refusal(403, reason.code, **reason.params)
     if not _takes_more(run):
@@ -96,7 +97,7 @@ def append_instead(queued: Run, user: User) -> Run:
         live = queued.seat.runs.filter(state__in=LIVE).first()
         if user.id != queued.requester_id:
             raise Refusal(403, "append_not_allowed")
-        if not live or queued.state not in WAITING or queued.command or queued.hop or queued.door:
+        if not live or queued.state not in WAITING or queued.command or queued.hop or queued.door or queued.turn:
             raise Refusal(409, "nothing_to_append")
         check_may_append(live, user)
         collected = list(queued.additions.filter(state=Addition.State.PENDING))
@@ -137,10 +138,10 @@ def retry_run(run: Run, user: User) -> Run:
 
 
 def take_back(message: Message) -> None:
-    """For a recalled message: what waits is voided, what has started goes on. The caller holds the group's lock."""
+    """For a recalled message: what waits is voided, what is live goes on. The caller holds the group's lock."""
     for addition in message.additions.filter(state=Addition.State.PENDING, kind=Addition.Kind.COLLECT):
         settle_addition(addition, Addition.State.DROPPED)
     message.additions.update(request="")
     message.triggered.update(request="")
-    for run in message.triggered.filter(state__in=WAITING):
-        end_run(run, RunState.VOIDED, Reason(code="trigger_recalled"))
+    for run in message.triggered.filter(state__in=[*WAITING, RunState.PAUSED]):
+        end_run(run, RunState.STOPPED if run.turn else RunState.VOIDED, Reason(code="trigger_recalled"))

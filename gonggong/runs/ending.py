@@ -1,5 +1,7 @@
 """Stopping a run, and all that follows from its end."""
 
+from datetime import datetime
+
 from django.db.models.functions import Left
 from django.utils import timezone
 
@@ -24,20 +26,19 @@ LISTED_COMMANDS = 20  # on the card; the steps have them all
 def end_run(run: Run, state: str, reason: Reason | None = None) -> None:
     """The caller holds the group's lock. Only a completed run's card becomes a reply."""
     called_off = run.stopping or state == RunState.STOPPED  # it may have completed just as it was being stopped
-    asks.withdraw(run)
-    run.steps.filter(status=Step.Status.RUNNING).update(status=Step.Status.FAILED)
+    if run.started_at and state in (RunState.VOIDED, RunState.REFUSED):  # it had worked before a pause
+        state = RunState.FAILED
+    closed = close_turn(run, completed=state == RunState.COMPLETED)
     if state == RunState.COMPLETED:
         write_reply(run.card, run.id, run.reply)
-    if not (run.command or run.scheduled) and (state == RunState.COMPLETED or run.reply or run.steps.exists()):
-        _note_heard(run)
     if state == RunState.FAILED:
         alert(run.requester_id, Alert.Kind.FAILED, run.card)
     why_stopped = run.reason if state == RunState.STOPPED else None  # left there by `stop_run`
     stored = reason.model_dump() if reason else why_stopped
-    outcome = {"state": state, "reason": stored, "left_at": run.left_at, **_commands(run)}
-    change_run(run, ended_at=timezone.now(), stopping=False, step=None, unreachable_since=None, **outcome)
+    now = timezone.now()
+    change_run(run, state=state, reason=stored, ended_at=now, stopping=False, **closed, **end_of_pause(run, now))
     if run.started_at and run.ended_at:
-        seconds = round((run.ended_at - run.started_at).total_seconds(), 3)
+        seconds = round((run.ended_at - run.started_at).total_seconds() - run.paused_seconds, 3)
         Usage.objects.filter(run=run).update(state=state, seconds=seconds)
 
     for addition in run.additions.filter(state=Addition.State.PENDING):
@@ -46,6 +47,23 @@ def end_run(run: Run, state: str, reason: Reason | None = None) -> None:
     handoffs.settle(run, start=state == RunState.COMPLETED and not called_off)
     queue.announce_places(run.seat_id)
     queue.advance_after(run)
+
+
+def close_turn(run: Run, *, completed: bool = False) -> dict[str, object]:
+    """Returns what is to be changed in the run."""
+    asks.withdraw(run)
+    run.steps.filter(status=Step.Status.RUNNING).update(status=Step.Status.FAILED)
+    if not (run.command or run.apart or run.paused_at) and (completed or run.reply or run.steps.exists()):
+        _note_heard(run)
+    return {"left_at": run.left_at, "step": None, "unreachable_since": None, **_commands(run)}
+
+
+def end_of_pause(run: Run, now: datetime) -> dict[str, object]:
+    """What is to be changed in the run, if anything."""
+    if not run.paused_at:
+        return {}
+    seconds = run.paused_seconds + (now - run.paused_at).total_seconds()
+    return {"paused_at": None, "resumes_at": None, "paused_seconds": seconds}
 
 
 def _note_heard(run: Run) -> None:
@@ -79,7 +97,7 @@ def stop_run(run: Run, reason: Reason) -> None:
     """A live run stays live until its machine reports that its commands have ended."""
     with writing_group(run.group_id):
         run.refresh_from_db()
-        if run.state in WAITING:
+        if run.state in (*WAITING, RunState.PAUSED):
             end_run(run, RunState.STOPPED, reason)
         elif run.state in LIVE and not run.stopping:
             machines.send_order(run.machine_id, StopRun(run=run.id))
@@ -107,7 +125,7 @@ def stop_grounded_runs() -> None:
 def abandon_runs(seat: Seat) -> None:
     """For a bot that is leaving the group. The caller holds the group's lock."""
     for run in seat.runs.filter(state__in=ACTIVE).order_by("-id"):
-        if run.state in WAITING:
+        if not run.started_at:
             end_run(run, RunState.VOIDED, Reason(code="bot_removed"))
         else:
             stop_run(run, Reason(code="bot_removed"))

@@ -10,6 +10,8 @@ from gonggong.runs.models import Handoff, Run
 from gonggong.runs.rules import objection
 from gonggong.system.parameters import parameters
 
+STOOD_IN = "stand_in_took_over"  # the reason of a run that handed its whole request on, at its provider's limit
+
 
 def depth_limit(run: Run) -> int:
     return parameters(run.group_id)["max_handoff_depth"]
@@ -33,6 +35,14 @@ def record(run: Run, target: Seat, task: str) -> Reason | None:
     return None
 
 
+def obstacle(run: Run, target: Seat) -> Reason | None:
+    return objection(target, run.requester) or _cap_reached(run)
+
+
+def stands_in(run: Run) -> bool:
+    return bool(run.parent and run.parent.reason and run.parent.reason["code"] == STOOD_IN)
+
+
 def _cap_reached(run: Run) -> Reason | None:
     if run.hop >= (depth := depth_limit(run)):
         return Reason(code="handoff_too_deep", params={"limit": str(depth)})
@@ -50,7 +60,7 @@ def settle(run: Run, *, start: bool) -> None:
         if start and target.member.active:
             text = f"@{target.member.name} {handoff.task}"
             message = post_message(run.seat.member, Message.Kind.TEXT, text=text, mentions=[target.bot_id])
-            link = {"parent": run, "hop": run.hop + 1, "scheduled": run.scheduled}
+            link = {"parent": run, "hop": run.hop + 1, "scheduled": run.scheduled, "mode_limit": run.mode_limit}
             handoff.started = request_run(target, run.requester, message, handoff.task, **link)
             handoff.state = Handoff.State.STARTED
         else:

@@ -12,6 +12,7 @@ class RunState(models.TextChoices):
     RUNNING = "running"
     WAITING_APPROVAL = "waiting_approval"
     WAITING_ANSWER = "waiting_answer"
+    PAUSED = "paused"
     COMPLETED = "completed"
     FAILED = "failed"
     STOPPED = "stopped"
@@ -21,7 +22,7 @@ class RunState(models.TextChoices):
 
 WAITING = ["queued", "waiting_machine"]
 LIVE = ["running", "waiting_approval", "waiting_answer"]
-ACTIVE = WAITING + LIVE
+ACTIVE = [*WAITING, *LIVE, "paused"]
 
 
 def no_background() -> dict[str, object]:
@@ -29,7 +30,7 @@ def no_background() -> dict[str, object]:
 
 
 class Run(Record):
-    """One turn of one seat, for one requester."""
+    """One request to one seat, for one requester. It takes one turn, and another after each pause."""
 
     group = models.ForeignKey(Group, models.CASCADE, related_name="runs", db_index=False)
     seat = models.ForeignKey(Seat, models.PROTECT, related_name="runs", db_index=False)
@@ -63,6 +64,13 @@ class Run(Record):
     # When its machine was found to be away. Not the last heartbeat, or the server's own downtime would count.
     unreachable_since = models.DateTimeField(null=True)
 
+    turn = models.PositiveSmallIntegerField(default=0)  # how often it has paused
+    resumes_at = models.DateTimeField(null=True)  # while it is paused
+    paused_at = models.DateTimeField(null=True)  # until its next turn starts
+    paused_seconds = models.FloatField(default=0)  # before that
+    session = models.TextField(blank=True)  # the conversation that it works in
+    apart = models.BooleanField(default=False)  # which is not its seat's
+
     last_report = models.PositiveIntegerField(default=0)
     reply = models.TextField(blank=True)
     reply_part = models.PositiveIntegerField(default=0)
@@ -75,6 +83,7 @@ class Run(Record):
     approval_count = models.PositiveIntegerField(default=0)  # with the next, spares most cards two fetches
     question_count = models.PositiveIntegerField(default=0)
     diff = models.JSONField(null=True)  # a DiffSummary
+    diff_turn = models.PositiveSmallIntegerField(default=0)  # the turn that reported it
     pruned = models.BooleanField(default=False)  # retention has deleted its steps and patches
     undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
 
@@ -89,6 +98,9 @@ class Run(Record):
             models.Index(fields=["bot", "state"], name="active_for_bot"),
             models.Index(fields=["id"], condition=models.Q(pruned=False), name="runs_with_details"),
         ]
+
+    def taken_additions(self) -> "models.QuerySet[Addition]":
+        return self.additions.filter(state=Addition.State.TAKEN, message__recalled=False)
 
 
 class Addition(Record):

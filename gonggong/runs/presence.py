@@ -39,7 +39,7 @@ def review() -> None:
 
 def show_reach() -> None:
     """A live run is on its bot's machine, since a bot cannot move during one."""
-    active, online = Run.objects.filter(state__in=ACTIVE), Q(bot__machine__in=machines.online())
+    active, online = Run.objects.filter(state__in=WAITING + LIVE), Q(bot__machine__in=machines.online())
     went = active.filter(unreachable_since=None, bot__machine__isnull=False).exclude(online)
     for chosen, since in ((went, timezone.now()), (active.filter(online, unreachable_since__isnull=False), None)):
         for run_id, group_id in chosen.values_list("id", "group_id"):
@@ -58,7 +58,7 @@ def give_up(chosen: QuerySet[Run], reason: Reason) -> None:
         with writing_group(group_id):
             for run in chosen.filter(id=run_id):
                 PendingOrder.objects.filter(machine_id=run.machine_id, body__run=run.id).delete()
-                if run.state in WAITING:
+                if not run.started_at:
                     end_run(run, RunState.VOIDED, reason)
                     alert(run.requester_id, Alert.Kind.EXPIRED, run.card)
                 elif run.stopping:

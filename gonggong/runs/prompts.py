@@ -12,6 +12,7 @@ from gonggong.accounts.models import User
 from gonggong.groups.attachments import as_file
 from gonggong.groups.models import Message
 from gonggong.protocol.base import File
+from gonggong.runs.handoffs import stands_in
 from gonggong.runs.models import WAITING, Addition, Run
 from gonggong.system.wording import word
 
@@ -31,8 +32,8 @@ def conversation(group_id: str) -> QuerySet[Message]:
 
 def choose_background(run: Run, limit: int) -> tuple[list[Message], int]:
     """The latest messages since the bot's previous trigger, oldest first, and how many more there were."""
-    if run.retry_of and run.retry_of.started_at:
-        earlier = run.retry_of.background
+    if (first := run if run.turn else run.retry_of) and first.started_at:
+        earlier = first.background
         return list(conversation(run.group_id).filter(id__in=earlier["messages"]))[::-1], earlier["older"]
     span = {"said_seq__gt": run.seat.background_seq, "said_seq__lt": run.trigger.seq}
     news = ~Q(author_id=run.seat.member_id) | Q(run__scheduled=True)  # it said those in another conversation
@@ -104,11 +105,16 @@ class Prompt:
         if run.parent:
             left_at = json.dumps(run.parent.left_at, ensure_ascii=False)
             self._say("prompt_handoff", bot=run.trigger.author.name, left_at=left_at)
+            if stands_in(run):
+                self._say("prompt_stand_in", bot=run.trigger.author.name)
         elif run.scheduled:
             self._say("prompt_scheduled", now=timezone.now().isoformat(timespec="minutes"))
         if run.seat.undone:
             notes = ({name: note[name] for name in ("by", "request", "files")} for note in run.seat.undone)
             self._say("prompt_undone", runs="\n".join(json.dumps(note, ensure_ascii=False) for note in notes))
+
+    def announce_resumption(self) -> None:
+        self._say("prompt_resumed")
 
     def announce_addition(self, sender: User) -> None:
         self._say("prompt_addition", name=sender.username)
@@ -123,6 +129,15 @@ class Prompt:
             before = messages[0].id if messages else self._run.trigger_id
             self._say("prompt_older", count=f"{older}+" if older == MAX_COUNTED else older, before=before)
         return {"messages": [message.id for message in messages], "older": older}
+
+    def add_request(self) -> None:
+        """A stand-in gets what went with the request that it takes over."""
+        run = self._run
+        self.add_message(run.trigger)
+        while run.parent and stands_in(run):
+            run = run.parent
+            for message in [run.trigger, *(addition.message for addition in run.taken_additions())]:
+                self.add_message(message)
 
     def add_message(self, message: Message) -> None:
         """What goes with a request's words: its quote and its attachments."""

@@ -10,7 +10,7 @@ from celery import current_app
 
 from gonggong.bots.models import Seat, Workspace
 from gonggong.groups.log import emit
-from gonggong.runs.models import ACTIVE, LIVE, WAITING, Run
+from gonggong.runs.models import LIVE, WAITING, Run
 from gonggong.system.db import after_commit
 
 
@@ -22,7 +22,7 @@ class Place:
 
 def places(bot_id: str) -> dict[str, Place]:
     """The place of each of a bot's waiting runs."""
-    active = Run.objects.filter(bot_id=bot_id, state__in=ACTIVE)
+    active = Run.objects.filter(bot_id=bot_id, state__in=WAITING + LIVE)
     columns = ("id", "seat_id", "state", "seat__workspace__state", "bot__max_runs", "seat__workspace__kind")
     runs = list(active.order_by("-urgent", "id").values_list(*columns))
     busy = {seat for _, seat, state, *_ in runs if state in LIVE}

@@ -12,7 +12,7 @@ from gonggong.groups.log import writing_group
 from gonggong.protocol import reports
 from gonggong.protocol.base import Reason
 from gonggong.protocol.usage import Used
-from gonggong.runs import approvals, asks, changes, questions, queue
+from gonggong.runs import approvals, asks, changes, pausing, questions, queue
 from gonggong.runs.actions import add_notice, change_run
 from gonggong.runs.ending import end_run, settle_addition
 from gonggong.runs.models import LIVE, Addition, Run
@@ -57,7 +57,7 @@ def apply_run_reports(machine_id: str, batch: list[reports.RunReport]) -> None:
                 _apply(run, report)
             elif not isinstance(report.event, reports.Ended):
                 machines.stop_stray(machine_id, run.id)
-        run.save(update_fields=["last_report", "active_at", "reply", "reply_part"])
+        run.save(update_fields=["last_report", "active_at", "reply", "reply_part", "session"])
 
 
 def note_dropped(machine_id: str, text: str) -> None:
@@ -81,8 +81,10 @@ def _apply(run: Run, report: reports.RunReport) -> None:
             change_run(run, plan=[entry.model_dump() for entry in event.entries])
         case reports.Noticed():
             add_notice(run, event.notice)
-        case reports.SessionOpened() if not run.scheduled:
-            Seat.objects.filter(id=run.seat_id).update(session=event.session)
+        case reports.SessionOpened():
+            run.session = event.session
+            if not run.apart:
+                Seat.objects.filter(id=run.seat_id).update(session=event.session)
         case reports.Abilities():
             commands = [command.model_dump() for command in event.commands]
             if (run.seat.commands, run.seat.steerable) != (commands, event.steering):
@@ -90,11 +92,11 @@ def _apply(run: Run, report: reports.RunReport) -> None:
         case reports.AppendSettled():
             for addition in run.additions.filter(id=event.key, state=Addition.State.PENDING):
                 settle_addition(addition, Addition.State.TAKEN if event.taken else Addition.State.REQUEUED)
-        case reports.ContextUsed() if not (run.scheduled or run.seat.restart_pending):
+        case reports.ContextUsed() if not (run.apart or run.seat.restart_pending):
             if run.seat.context != (context := {"used": event.used, "size": event.size}):
                 change_seat(run.seat, context=context)
         case Used():
-            recording.record(run.id, None if run.scheduled else run.seat_id, event)
+            recording.record(run.id, None if run.apart else run.seat_id, event)
         case reports.PermissionAsked() if not run.stopping:
             approvals.ask(run, event)
         case reports.QuestionsAsked() if not run.stopping:
@@ -109,7 +111,10 @@ def _apply(run: Run, report: reports.RunReport) -> None:
                 change_workspace(run.seat, branch=event.branch)
             run.left_at = event.model_dump(include={"branch", "commit", "uncommitted"})
             run.left_at["path"] = run.seat.workspace.path if run.seat.workspace else ""
-            end_run(run, event.state, event.reason)
+            if event.reason and event.reason.code == reports.LIMITED:
+                pausing.meet_limit(run, event.reason, event.resets_at)
+            else:
+                end_run(run, event.state, event.reason)
 
 
 def _beyond_limits(run: Run, event: reports.RunEvent) -> bool:

@@ -86,6 +86,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *["hop", "chain", "parent", "handed_by", "handoffs", "background", "command", "scheduled", "active_at"],
             *["state", "stopping", "reason", "reason_text", "position", "waiting_for", "unreachable_since"],
             *["reply", "reply_part", "step", "plan", "notices", "created_at", "started_at", "ended_at"],
+            *["resumes_at", "paused_at", "paused_seconds"],
             *["commands", "command_count", "approval_count", "question_count", "diff", "undone_by", "pruned", "usage"],
         ]
 

@@ -13,6 +13,7 @@ from django.db import DatabaseError, Error
 from kombu.exceptions import OperationalError
 
 from gonggong.doors.sending import keep_sending
+from gonggong.runs.pausing import resume_due
 from gonggong.runs.tasks import sweep
 from gonggong.schedules import firing
 from gonggong.system import leases
@@ -55,7 +56,7 @@ def start_worker() -> None:
     worker = app.WorkController(pool_cls=Threads, concurrency=2, without_heartbeat=True, without_mingle=True)
     threading.Thread(target=worker.start, name="celery", daemon=True).start()
     threading.Thread(target=_keep_time, name="clock", daemon=True).start()
-    threading.Thread(target=_fire_schedules, name="schedules", daemon=True).start()
+    threading.Thread(target=_start_what_is_due, name="due", daemon=True).start()
     if settings.WEBHOOK_TARGETS:
         threading.Thread(target=keep_sending, args=[_stopping], name="webhooks", daemon=True).start()
 
@@ -77,15 +78,16 @@ def _keep_time() -> None:
         _stopping.wait(SWEEP_SECONDS)
 
 
-def _fire_schedules() -> None:
-    """In every worker and without the broker, so that neither a lost clock nor a lost Redis makes one late."""
+def _start_what_is_due() -> None:
+    """Schedules and paused runs. In every worker and without the broker, so that neither a lost clock nor a lost Redis makes one late."""
     for tick in count():
         try:
             firing.fire_due()
+            resume_due()
             if tick % SWEEP_SECONDS == 0:
                 firing.count_outcomes()
         except Error as error:
-            logger.error("Schedules cannot use the database (%s). Trying again.", error)
+            logger.error("Schedules and paused runs cannot use the database (%s). Trying again.", error)
             _stopping.wait(SWEEP_SECONDS)
         if _stopping.wait(TICK_SECONDS - time.time() % TICK_SECONDS):
             return

@@ -37,6 +37,8 @@ PARAMETERS = [
     Parameter("agent_idle_seconds", 600, 1, 86_400, "waiting"),
     Parameter("stall_seconds", 600, 1, 86_400, "waiting"),
     Parameter("command_stall_seconds", 3600, 1, 86_400, "waiting"),
+    Parameter("limit_backoff_seconds", 60, 1, 3600, "waiting"),
+    Parameter("max_pauses", 10, 0, 100, "waiting"),
     Parameter("message_days", 0, 0, 3650, "retention"),
     Parameter("run_detail_days", 0, 0, 3650, "retention"),
     Parameter("audit_days", 0, 0, 3650, "retention"),

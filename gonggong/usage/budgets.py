@@ -4,7 +4,7 @@ from datetime import datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from gonggong.accounts.models import User
@@ -34,7 +34,17 @@ def tokens_spent(seat: Seat, requester: User) -> Reason | None:
         return None
     own = Q(requester=requester)
     used = _today(bot).aggregate(all=Sum(TOKENS, default=0), own=Sum(TOKENS, filter=own, default=0))
-    return _reached(seat, requester, daily_tokens=used["all"], daily_tokens_per_person=used["own"])
+    since = TOKENS - F("carried_tokens")
+    carried = Usage.objects.filter(bot=bot, carried_at__gte=_midnight(bot))
+    more = carried.aggregate(all=Sum(since, default=0), own=Sum(since, filter=own, default=0))
+    everyones, theirs = (used[whose] + more[whose] for whose in used)
+    return _reached(seat, requester, daily_tokens=everyones, daily_tokens_per_person=theirs)
+
+
+def note_resumed(bot: Bot, usage: Usage) -> None:
+    """The tokens that a run uses after a pause count on the day on which it resumes."""
+    if (usage.carried_at or usage.started_at) < _midnight(bot):
+        Usage.objects.filter(pk=usage.pk).update(carried_at=timezone.now(), carried_tokens=usage.tokens or 0)
 
 
 def runs_spent(seat: Seat, requester: User, waiting: QuerySet[Any] | None = None) -> Reason | None:
@@ -50,7 +60,11 @@ def runs_spent(seat: Seat, requester: User, waiting: QuerySet[Any] | None = None
 
 
 def _today(bot: Bot) -> QuerySet[Usage]:
-    return Usage.objects.filter(bot=bot, started_at__gte=day_of(timezone.now(), ZoneInfo(bot.time_zone))[0])
+    return Usage.objects.filter(bot=bot, started_at__gte=_midnight(bot))
+
+
+def _midnight(bot: Bot) -> datetime:
+    return day_of(timezone.now(), ZoneInfo(bot.time_zone))[0]
 
 
 def _reached(seat: Seat, requester: User, **used: int) -> Reason | None:

@@ -26,11 +26,16 @@ class Usage(models.Model):
     partial = models.BooleanField(default=False)  # it used more tokens than these
     cost_millionths = models.BigIntegerField(null=True)
     currency = models.CharField(max_length=16, blank=True)
+    totals = models.JSONField(default=dict)  # as in Baseline, for a conversation that is not its seat's
+
+    carried_at = models.DateTimeField(null=True)  # when it resumed on a later day
+    carried_tokens = models.BigIntegerField(default=0)  # what it had used by then
 
     class Meta:
         indexes = [
             models.Index(fields=["bot", "started_at"], name="usage_of_bot"),
             models.Index(fields=["requester", "started_at"], name="usage_of_person"),
+            models.Index(fields=["bot", "carried_at"], condition=models.Q(carried_at__isnull=False), name="carried_on"),
         ]
 
     @property

@@ -34,6 +34,7 @@ With no directive the reply is "ok".
     [[recall WORD]]         say "recall=yes" if WORD was in an earlier prompt of the session, else "recall=no"
     [[end REASON]]          end the turn with that stop reason
     [[error TEXT]]          answer with an internal error
+    [[limit PATH TEXT]]     the same unless PATH exists, as a provider's limit that is later lifted
     [[auth]]                answer with ACP's authentication error
     [[crash CODE TEXT]]     write TEXT to stderr and exit with CODE
 
@@ -436,6 +437,11 @@ class Turn:
 
     def do_error(self, text):
         raise RpcError(-32603, text or "Internal error")
+
+    def do_limit(self, argument):
+        lifted, _, text = argument.partition(" ")
+        if not Path(lifted).exists():
+            self.do_error(text or "429 Too Many Requests")
 
     def do_auth(self, _):
         raise RpcError(-32000, "Authentication required")

@@ -1,6 +1,7 @@
 """One conversation, the same on every surface. A surface sits out a scenario only for an ability that it lacks."""
 
 import json
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -112,3 +113,17 @@ def test_schedule(room, owner, member, group):
     room.sees("New schedule #1")
     room.say(member, "/schedule run 1")
     room.sees("x" * 7)
+
+
+@pytest.mark.parametrize("surface", [name for name in SURFACES if name != "web"])  # the page has a test in a browser
+def test_a_pause_is_shown_and_the_answer_follows(room, server, owner, member, bot, gate):
+    owner.patch(f"/bots/{bot}", time_zone="Asia/Tokyo")
+    limit = "You've hit your limit · resets " + (until := datetime.now(UTC) + timedelta(hours=2)).strftime(
+        "%H:%M (UTC)"
+    )
+    run = room.ask(member, f"@dev [[think first]] [[limit {gate} {limit}]] [[big 7]]")
+    room.sees(f"Paused until {until + timedelta(hours=9):%H:%M} (Asia/Tokyo)")
+
+    gate.touch()
+    server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), run)
+    room.sees("xxxxxxx")

@@ -17,6 +17,7 @@ export const DEFAULTS = {
   daily_runs: null,
   daily_tokens: null,
   time_zone: "UTC",
+  stand_in: null,
 } satisfies Partial<Bot>;
 
 export type Settings = Pick<Bot, keyof typeof DEFAULTS | "owner">;

@@ -19,6 +19,9 @@ export function dayName(at: Moment, dateStyle: "full" | "short" = "full"): strin
 
 export const briefTime = (at: Moment) => (daysAgo(at) === 0 ? clockTime(at) : dayName(at, "short"));
 
+/** The clock alone, where it cannot be taken for another day's. */
+export const comingTime = (at: string) => (Date.parse(at) - Date.now() < 20 * 3_600_000 ? clockTime(at) : fullTime(at));
+
 export function duration(ms: number): string {
   const total = Math.max(0, Math.floor(ms / 1000));
   const parts = { h: Math.floor(total / 3600), m: Math.floor(total / 60) % 60, s: total % 60 };

@@ -1,10 +1,11 @@
 import type { Run } from "@/api/types";
 import type { TextPiece } from "./events";
 
-const ACTIVE_STATES = ["queued", "waiting_machine", "running", "waiting_approval", "waiting_answer"];
+const WAITING_STATES = ["queued", "waiting_machine", "paused"];
+const ACTIVE_STATES = [...WAITING_STATES, "running", "waiting_approval", "waiting_answer"];
 
 export const isActive = (run: Run) => ACTIVE_STATES.includes(run.state);
-export const isWaiting = (run: Run) => run.state === "queued" || run.state === "waiting_machine";
+export const isWaiting = (run: Run) => WAITING_STATES.includes(run.state);
 
 /** The first `count` code points, or undefined when there are fewer. */
 function prefix(text: string, count: number): string | undefined {

@@ -33,7 +33,7 @@ export function AppendButton({ run }: { run: Run }) {
   const behindMine = useActiveRuns((runs) =>
     runs.some((live) => live.group === run.group && live.bot === run.bot && takesMoreFrom(live, me.id)),
   );
-  if (!behindMine || run.requester !== me.id || run.command || run.hop) return null;
+  if (!behindMine || run.requester !== me.id || run.command || run.hop || run.started_at) return null;
   const append = () => loadRun(() => api.post<Run>(`/runs/${run.id}/append`));
   return (
     <ActionButton small look="ghost" icon={MessageSquarePlus} title={t("direct.appendHint")} act={append}>

@@ -65,11 +65,12 @@ export function RunBody({ run }: { run: Run }) {
       {run.state === "queued" && run.waiting_for && (
         <p className="text-muted text-sm">{t(`run.waitingFor.${run.waiting_for}`, "")}</p>
       )}
+      {run.state === "paused" && <p className="text-muted text-sm">{t("run.carriesOn")}</p>}
       {run.unreachable_since && (
         <Note tone="warn">{t(isWaiting(run) ? "run.machineOffline" : "run.machineOutOfReach")}</Note>
       )}
       {reply.trim() ? (
-        <Folded id={run.card} streaming={isActive(run)}>
+        <Folded id={run.card} streaming={isActive(run) && !isWaiting(run)}>
           <Markdown text={reply} />
         </Folded>
       ) : (

@@ -4,6 +4,7 @@ import {
   Ban,
   CircleCheck,
   CircleHelp,
+  CirclePause,
   CircleStop,
   CircleX,
   Clock,
@@ -14,7 +15,7 @@ import {
 } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import type { Run } from "@/api/types";
-import { duration, useNow } from "@/lib/time";
+import { comingTime, duration, useNow } from "@/lib/time";
 import { isActive } from "@/live/reply";
 import { silence } from "./silence";
 
@@ -24,6 +25,7 @@ const LOOKS: Record<Run["state"], [LucideIcon, string]> = {
   running: [LoaderCircle, "text-link"],
   waiting_approval: [ShieldAlert, "text-warn"],
   waiting_answer: [CircleHelp, "text-warn"],
+  paused: [CirclePause, "text-warn"],
   completed: [CircleCheck, "text-good"],
   failed: [CircleX, "text-bad"],
   stopped: [CircleStop, "text-muted"],
@@ -37,6 +39,8 @@ export function stateLabel(run: Run): string {
   if (run.stopping && isActive(run)) return i18next.t("run.stopping");
   if (run.state === "running" && run.command === "compact") return i18next.t("context.compacting");
   if (run.reason === "appended") return i18next.t("direct.appended");
+  if (run.reason === "stand_in_took_over") return i18next.t("run.handedOver");
+  if (run.resumes_at) return i18next.t("run.pausedUntil", { time: comingTime(run.resumes_at) });
   if (run.state === "queued" && run.position) return i18next.t("run.position", { n: run.position });
   return i18next.t(`run.state.${run.state}`, run.state);
 }
@@ -53,9 +57,10 @@ export function RunState({ run }: { run: Run }) {
 
 export function Elapsed({ run }: { run: Run }) {
   const now = useNow(isActive(run));
-  if (!run.started_at) return null;
+  if (!run.started_at || run.paused_at) return null;
   const end = run.ended_at ? Date.parse(run.ended_at) : now;
-  return <span className="shrink-0 text-muted tabular-nums">{duration(end - Date.parse(run.started_at))}</span>;
+  const worked = end - Date.parse(run.started_at) - run.paused_seconds * 1000;
+  return <span className="shrink-0 text-muted tabular-nums">{duration(worked)}</span>;
 }
 
 export function Silence({ run }: { run: Run }) {

@@ -1,6 +1,7 @@
 import { useTranslation } from "react-i18next";
 import type { Bot } from "@/api/types";
 import type { SettingsProps } from "@/bots/settings";
+import { StandInField } from "@/bots/StandInField";
 import { OWN_ZONE, timeZones } from "@/lib/time";
 import { Input, Select } from "@/ui/Form";
 import { Note } from "@/ui/Note";
@@ -52,6 +53,7 @@ export function LimitFields({ settings, change, bot }: SettingsProps & { bot?: B
       </Select>
       {bot && <Today bot={bot} />}
       <Note tone="quiet">{t("limits.caveat")}</Note>
+      <StandInField settings={settings} change={change} bot={bot} />
     </>
   );
 }

@@ -62,5 +62,5 @@ def check_stray(chat: Chat, heard_at: datetime, group_id: str, text: str) -> Non
 def _shown_at(delivery: Delivery, before: datetime) -> float:
     """0 if it had not gone out by then."""
     parts = read_parts((delivery.digest_of or delivery).parts)
-    times = (part.tried_at for slot, part in parts.items() if slot != PROGRESS and part.state != "failed")
+    times = (part.tried_at for slot, part in parts.items() if not slot.startswith(PROGRESS) and part.state != "failed")
     return max((at for at in times if at < before.timestamp()), default=0)

@@ -8,6 +8,7 @@ from gonggong.bridges.outbox.parts import PROGRESS
 from gonggong.bridges.outbox.rendering import Posts, Screen, clip
 from gonggong.runs import asks
 from gonggong.runs.models import LIVE, Approval, Handoff, Question, Run, RunState
+from gonggong.runs.pausing import paused_until
 
 TONES: dict[str, Literal["plain", "good", "bad"]] = {
     "completed": "good",
@@ -21,15 +22,20 @@ TONES: dict[str, Literal["plain", "good", "bad"]] = {
 
 def progress_posts(screen: Screen, run: Run) -> Posts:
     able, name = screen.abilities, run.seat.member.name
-    status = screen.say("im_stopping" if run.stopping else f"im_run_{run.state}", requester=run.requester.username)
+    until = paused_until(run) if run.resumes_at else ""
+    code = "im_stopping" if run.stopping else f"im_run_{run.state}"
+    status = screen.say(code, requester=run.requester.username, until=until)
+    limit = clip(screen.reason(run.reason), 200) if until else ""
     card = Post(name, status, "busy", text="".join(screen.cut(run.reply, 1)), live=True)
     if able.edits:
         buttons = [Button(screen.say("im_stop"), f"stop:{run.id}", "danger")]
         if run.state in LIVE:
             buttons.append(Button(screen.say("im_append"), f"append:{run.id}", asks=screen.say("im_append_hint")))
         step = " ".join(run.step["title"].split()) if run.step else ""
-        footer = "\n".join(filter(None, [clip(step, 120), *map(screen.reason, run.notices)]))
+        footer = "\n".join(filter(None, [clip(step, 120), limit, *map(screen.reason, run.notices)]))
         return {"0": replace(card, footer=clip(footer), buttons=() if run.stopping else screen.buttons(buttons))}
+    if until:
+        return {f"{PROGRESS}{run.turn}": Post(name, status, "busy", footer=limit)}
     if able.streaming and run.reply:
         return {"0": card}
     shows_work = able.typing_seconds or able.streaming

@@ -10,7 +10,7 @@ from gonggong.protocol.base import Model, Reason
 
 RICH, PLAIN, FILE = range(3)
 RETIRED = "~"  # after a slot's name: the card that stood there, until its answer had to go as a new message
-PROGRESS = "progress"  # the slot of the one short line, where cards cannot be edited
+PROGRESS = "progress"  # the slot of the one short line, where cards cannot be edited; with a number, of a pause
 WHOLE = "whole"  # the slot of the file that holds a text too long for messages
 
 
@@ -50,7 +50,7 @@ def read_parts(stored: dict[str, Any]) -> dict[str, Part]:
 
 
 def unsent(stored: dict[str, Any]) -> bool:
-    return all(part.state == "new" for slot, part in read_parts(stored).items() if slot != PROGRESS)
+    return all(part.state == "new" for slot, part in read_parts(stored).items() if not slot.startswith(PROGRESS))
 
 
 def fingerprint(post: Post) -> str:

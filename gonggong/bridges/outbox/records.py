@@ -60,7 +60,7 @@ def _show(delivery: Delivery, state: str, reason: Reason | None) -> None:
 
 def finish(delivery: Delivery, *, live: bool) -> None:
     """It stays in the queue if it has changed meanwhile."""
-    parts = [part for slot, part in read_parts(delivery.parts).items() if slot != PROGRESS]
+    parts = [part for slot, part in read_parts(delivery.parts).items() if not slot.startswith(PROGRESS)]
     amiss = next((part for part in parts if part.state in ("failed", "unknown")), None)
     shown = any(part.state in ("sent", "recalled") for part in parts)
     with writing(shared=True):

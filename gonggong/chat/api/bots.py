@@ -90,14 +90,14 @@ class Confirm(APIView):
 
 
 class Peers(ListAPIView[Bot]):
-    """Other owners' bots that could hand work to this one, or that it trusts already."""
+    """Other owners' bots that could hand work to this one, or that its settings name already."""
 
     serializer_class = PeerBotSerializer
 
     def get_queryset(self) -> QuerySet[Bot]:
         bot = _own_bot(self.request, self.kwargs["bot_id"])
-        beside = actions.active_seats().filter(group__in=actions.active_seats().filter(bot=bot).values("group"))
-        peers = Bot.objects.filter(Q(id__in=beside.values("bot")) | Q(id__in=bot.trusted_bots.values("id")))
+        named = Q(id__in=bot.trusted_bots.values("id")) | Q(id=bot.stand_in_id)
+        peers = actions.peers(bot) | Bot.objects.filter(named)
         return peers.filter(deleted=False).exclude(owner=bot.owner).select_related("owner").order_by("id")
 
 

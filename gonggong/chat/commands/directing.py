@@ -9,7 +9,8 @@ from gonggong.chat.commands.call import Call
 from gonggong.runs import policy
 from gonggong.runs.actions import request_run
 from gonggong.runs.ending import stop_run, stopped_by
-from gonggong.runs.models import ACTIVE, LIVE, WAITING
+from gonggong.runs.models import ACTIVE, LIVE, WAITING, RunState
+from gonggong.runs.pausing import paused_until
 from gonggong.runs.rules import objection
 
 # Packages above this one add their own lines to /status.
@@ -38,6 +39,10 @@ def status(call: Call) -> None:
             approval=seat.approval_mode,
             context=context or "–",
         )
+        for run in seat.runs.filter(state=RunState.PAUSED).order_by("id"):
+            call.answer(
+                "status_paused", bot=seat.member.name, requester=run.requester.username, until=paused_until(run)
+            )
     for more in MORE_STATUS:
         more(call)
 

@@ -153,7 +153,8 @@ def opencode(wish: Wish) -> Recipe:
         if wish.model:
             config["model"] = wish.model
     # A resumed conversation keeps its old model, whatever the settings say.
-    return Recipe(["acp"], env | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}, model=config.get("model", ""))
+    arguments = ["acp", "--print-logs", "--log-level", "ERROR"]  # only its log tells that it is waiting out a limit
+    return Recipe(arguments, env | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}, model=config.get("model", ""))
 
 
 _GEMINI_QUIET = {
@@ -184,6 +185,7 @@ def qwen(wish: Wish) -> Recipe:
         {
             "QWEN_CODE_SYSTEM_DEFAULTS_PATH": str(defaults),
             "QWEN_CODE_DISABLE_PRECONNECT": "1",
+            "QWEN_CODE_UNATTENDED_RETRY": "1",  # or it waits out a limit without a word, even in its log
             "QWEN_CODE_NO_RELAUNCH": "1",  # it would start itself a second time, only to change its heap size
         },
         {defaults: json.dumps(_QWEN_DEFAULTS | _QWEN_ASKS)},

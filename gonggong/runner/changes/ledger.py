@@ -14,7 +14,7 @@ from gonggong.protocol.base import Problem
 from gonggong.protocol.changes import Changes
 from gonggong.runner.changes.diff import Comparison
 from gonggong.runner.changes.git import Git, Repository
-from gonggong.runner.changes.reversal import reverse
+from gonggong.runner.changes.reversal import reverse, without
 from gonggong.runner.changes.snapshot import ScratchIndex
 
 logger = logging.getLogger(__name__)
@@ -34,6 +34,8 @@ class Record:
     before: str = ""
     after: str = ""
     undone: bool = False
+    turn: int = 0
+    earlier: list[str] = field(default_factory=list)  # the two trees of its turns before this one, until it has ended
 
 
 class Ledger:
@@ -41,7 +43,7 @@ class Ledger:
         self._records = folder / "records"
         self._open = folder / "open"  # a folder for each run whose diff is not reported yet, with its index
 
-    def begin(self, run: str, workspace: Path) -> tuple[Record, ScratchIndex] | None:
+    def begin(self, run: str, workspace: Path, turn: int = 0) -> tuple[Record, ScratchIndex] | None:
         """Once this returns, the workspace may change. None for a plain directory."""
         if not (repository := Repository.around(workspace)):
             return None
@@ -49,19 +51,27 @@ class Ledger:
         index = ScratchIndex(repository, self._open / _name(run))
         index.folder.mkdir(parents=True)
         index.start_from_users()
-        record = Record(run, str(workspace), str(repository.common_dir), time.time(), unseen=index.catch_up()[1])
+        record = Record(
+            run, str(workspace), str(repository.common_dir), time.time(), unseen=index.catch_up()[1], turn=turn
+        )
+        if turn and (last := self._load(_name(run))) and last.after:
+            record.earlier = [last.before, last.after]
         self._save(record)
         return record, index
 
     def keep_before(self, record: Record, index: ScratchIndex) -> None:
         if not record.before:
-            record.before = _keep(index, record, "before")
+            record.before = _keep(index, record, "resumed" if record.earlier else "before", index.tree())
             self._save(record)
 
     def finish(self, record: Record, index: ScratchIndex) -> Changes:
         if not record.after:
             differs, _ = index.catch_up(record.unseen)
-            record.after, record.unseen = _keep(index, record, "after") if differs else record.before, []
+            after = index.tree() if differs else record.before
+            if record.earlier:
+                record.before = _keep(index, record, "before", without(index, record.before, *record.earlier))
+            record.after = _keep(index, record, "after", after) if after != record.before else after
+            record.unseen, record.earlier = [], []
             self._save(record)
         return Comparison(index, record.before, record.after).describe()
 
@@ -109,7 +119,7 @@ class Ledger:
         for file in self._records.glob("*.json"):
             record = self._load(file.stem)
             if record and record.began < time.time() - KEPT_DAYS * 86400 and not (self._open / file.stem).exists():
-                deletions = "".join(f"delete {_ref(record, side)}\n" for side in ("before", "after"))
+                deletions = "".join(f"delete {_ref(record, side)}\n" for side in ("before", "resumed", "after"))
                 try:
                     if (git_dir := Path(record.common_dir)).exists():
                         Git(git_dir, GIT_DIR=git_dir).run("update-ref", "--stdin", given=deletions.encode())
@@ -137,8 +147,7 @@ def _ref(record: Record, side: str) -> str:
     return f"refs/gonggong/{_name(record.run)}-{side}"
 
 
-def _keep(index: ScratchIndex, record: Record, side: str) -> str:
+def _keep(index: ScratchIndex, record: Record, side: str, tree: str) -> str:
     # A ref to a tree, unlike one to a commit, stays out of `git log --all`.
-    tree = index.tree()
     index.git.run("update-ref", _ref(record, side), tree)
     return tree

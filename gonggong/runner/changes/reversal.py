@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gonggong.runner.changes.diff import Comparison, Difference, Version
+from gonggong.runner.changes.git import Git
 from gonggong.runner.changes.snapshot import LINK, STAND_IN, ScratchIndex, parents, status_of
 
 _EXECUTABLE = "100755"
@@ -28,6 +29,21 @@ def reverse(index: ScratchIndex, before: str, after: str) -> list[str]:
     if not reversal.conflicts:
         reversal.carry_out()
     return sorted(path.removeprefix(index.repository.prefix) for path in reversal.conflicts)
+
+
+def without(index: ScratchIndex, tree: str, before: str, after: str) -> str:
+    """`tree` as it would be, had `before` never become `after`. A file whose change was since overwritten stays."""
+    since = {change.path: change.new for change in Comparison(index, after, tree, renames=False).differences()}
+    entries = []
+    for change in Comparison(index, before, after, renames=False).differences():
+        path, now = change.path, since.get(change.path, change.new)
+        with suppress(_Conflict):
+            old = change.old if now in (change.old, change.new) else _merge(index, path, change.old, change.new, now)
+            entries.append(f"{old.mode} {old.blob}\t{path}\0" if old else f"0 {'0' * len(tree)}\t{path}\0")
+    git = Git(index.repository.top, GIT_INDEX_FILE=index.folder / "without")
+    git.run("read-tree", tree)
+    git.run("update-index", "-z", "--index-info", given=os.fsencode("".join(entries)))
+    return git.line("write-tree", "--missing-ok")
 
 
 class _Reversal:
@@ -90,30 +106,13 @@ class _Reversal:
 
     def _revert(self, path: str, target: str, before: Version | None, after: Version | None) -> None:
         now = self._now[path]
-        wanted = before if now in (before, after) else self._merge(path, before, after, now)
+        wanted = before if now in (before, after) else _merge(self._index, path, before, after, now)
         if wanted == now and path == target:
             return
         if wanted is None:
             self._removals.add(path)
         else:
             self._writes[target] = _Content(wanted.mode, self._as_on_disk(wanted, path, target))
-
-    def _merge(self, path: str, before: Version | None, after: Version | None, now: Version | None) -> Version:
-        if not (before and after and now) or LINK in (before.mode, after.mode, now.mode):
-            raise _Conflict(path)
-        mode = before.mode if now.mode == after.mode else now.mode
-        if now.blob in (before.blob, after.blob):
-            return Version(mode, before.blob)
-        if before.blob == after.blob:
-            return Version(mode, now.blob)
-        sides = {self._index.folder / "now": now, self._index.folder / "after": after}
-        sides[self._index.folder / "before"] = before
-        for file, version in sides.items():
-            file.write_bytes(self._blob(version))
-        merged = self._git.attempt("merge-file", "--stdout", *map(str, sides))
-        if merged.returncode:  # also for binary files
-            raise _Conflict(path)
-        return Version(mode, self._git.line("hash-object", "-w", "--stdin", given=merged.stdout))
 
     def _as_on_disk(self, wanted: Version, path: str, target: str) -> bytes:
         """Git may store a file with other line endings than it has. It keeps those that it has now."""
@@ -149,6 +148,26 @@ class _Reversal:
 
     def _nearest_folder(self, path: str) -> Path:
         return self._top / next((parent for parent in parents(path) if _is_folder(status_of(self._top, parent))), "")
+
+
+def _merge(
+    index: ScratchIndex, path: str, before: Version | None, after: Version | None, now: Version | None
+) -> Version:
+    if not (before and after and now) or LINK in (before.mode, after.mode, now.mode):
+        raise _Conflict(path)
+    mode = before.mode if now.mode == after.mode else now.mode
+    if now.blob in (before.blob, after.blob):
+        return Version(mode, before.blob)
+    if before.blob == after.blob:
+        return Version(mode, now.blob)
+    sides = {index.folder / "now": now, index.folder / "after": after}
+    sides[index.folder / "before"] = before
+    for file, version in sides.items():
+        file.write_bytes(index.git.run("cat-file", "blob", version.blob))
+    merged = index.git.attempt("merge-file", "--stdout", *map(str, sides))
+    if merged.returncode:  # also for binary files
+        raise _Conflict(path)
+    return Version(mode, index.git.line("hash-object", "-w", "--stdin", given=merged.stdout))
 
 
 def _is_folder(status: os.stat_result | None) -> bool:

@@ -32,6 +32,7 @@ _THREADS = 32
 @dataclass
 class _Watch:
     claim: Claim
+    turn: int
     begun: asyncio.Future[tuple[Record, ScratchIndex] | None] | None = None
     kept: asyncio.Task[None] | None = None
 
@@ -61,11 +62,11 @@ class Tracker:
             self._pruning.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    async def begin(self, run: str, workspace: Path) -> None:
+    async def begin(self, run: str, workspace: Path, turn: int = 0) -> None:
         """Waits for the run's turn in that directory, and sets off its first snapshot. `finish` must follow."""
-        watch = self._watches[run] = _Watch(self._turns.claim(workspace, by_run=True))
+        watch = self._watches[run] = _Watch(self._turns.claim(workspace, by_run=True), turn)
         await watch.claim.granted.wait()
-        watch.begun = self._in_thread(self._ledger.begin, run, workspace)
+        watch.begun = self._in_thread(self._ledger.begin, run, workspace, turn)
         watch.kept = asyncio.create_task(self._keep_before(watch.begun))
 
     async def ready(self, run: str) -> None:
@@ -78,7 +79,7 @@ class Tracker:
         if watch := self._watches.pop(run, None):
             try:
                 if watch.begun and watch.kept:
-                    await self._deliver(run, self._changes_since(watch.begun, watch.kept))
+                    await self._deliver(run, watch.turn, self._changes_since(watch.begun, watch.kept))
             finally:
                 self._turns.release(watch.claim)
 
@@ -115,17 +116,17 @@ class Tracker:
     async def _finish_late(self, record: Record, claim: Claim) -> None:
         try:
             await claim.granted.wait()
-            await self._deliver(record.run, self._in_thread(self._ledger.finish_late, record))
+            await self._deliver(record.run, record.turn, self._in_thread(self._ledger.finish_late, record))
         finally:
             self._turns.release(claim)
 
-    async def _deliver(self, run: str, work: Awaitable[Changes]) -> None:
+    async def _deliver(self, run: str, turn: int, work: Awaitable[Changes]) -> None:
         try:
             changes = await work
         except Exception as error:  # the run must end all the same
             logger.warning("Run %s has no diff: %s", run, error, exc_info=not isinstance(error, OSError))
             changes = Changes(summary=DiffSummary(state="failed"))
-        for part in _parts(run, changes):
+        for part in _parts(run, turn, changes):
             self._report(part)
         await self._in_thread(self._ledger.close, run)
 
@@ -161,14 +162,14 @@ class Tracker:
         return task
 
 
-def _parts(run: str, changes: Changes) -> Iterator[DiffReport]:
+def _parts(run: str, turn: int, changes: Changes) -> Iterator[DiffReport]:
     files: list[FileChange] = []
     size = 0
     for file in changes.files:
         weight = len(file.model_dump_json().encode())
         if files and size + weight > _PART_BYTES:
-            yield DiffReport(run=run, files=files)
+            yield DiffReport(run=run, turn=turn, files=files)
             files, size = [], 0
         files.append(file)
         size += weight
-    yield DiffReport(run=run, files=files, summary=changes.summary)
+    yield DiffReport(run=run, turn=turn, files=files, summary=changes.summary)
