@@ -131,7 +131,7 @@ class Abilities(Model):
 
 
 class Ended(Model):
-    """A turn's last report, and the run's too unless the server pauses it. Its reply is what the Text reports add up to."""
+    """A turn's last report. Only a pause gives a run another turn. Its reply is what the Text reports add up to."""
 
     type: Literal["ended"] = "ended"
     state: Literal["completed", "failed", "stopped"]

@@ -79,7 +79,7 @@ def _keep_time() -> None:
 
 
 def _start_what_is_due() -> None:
-    """Schedules and paused runs. In every worker and without the broker, so that neither a lost clock nor a lost Redis makes one late."""
+    """In every worker and without the broker, so that neither a lost clock nor a lost Redis makes one late."""
     for tick in count():
         try:
             firing.fire_due()

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.harness.model_server import Handler, ModelServer, plan
+from tests.harness.model_server import LIMITED, Handler, ModelServer, plan
 from tests.harness.server import Server
 
 INSTALLED = Path(__file__).parents[2] / ".cache" / "real-agents" / "agents"
@@ -109,6 +109,8 @@ class KeyedHandler(Handler):
         body = {"model": model, **as_chat(json.loads(raw))}
         self.server.requests.append(body)
         reply = plan(body, len(raw))
+        if reply.status == LIMITED:
+            return self.refuse_as_limited()
         if reply.status != 200:
             return self.answer(reply.status, {"error": {"message": f"scripted HTTP {reply.status}"}})
 

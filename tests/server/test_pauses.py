@@ -4,6 +4,8 @@ import json
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import pytest
+
 from tests.harness.waiting import eventually
 
 HOUR = "Usage limit reached. Try again in 1 hour."
@@ -67,6 +69,7 @@ def test_a_pause_frees_the_bot_and_the_run_keeps_its_own_conversation_changes_an
     assert owner.finish(owner.ask(group, "@dev [[recall pear]]"))["reply"] == "recall=yes"
 
 
+@pytest.mark.parameter("max_pauses", "limit_backoff_seconds")
 def test_without_a_time_the_pauses_double_and_then_the_run_fails(server, owner, group, bot, gate, set_parameters):
     set_parameters(max_pauses=3, limit_backoff_seconds=1000)
     run, lengths = pause(owner, group, f"@dev [[limit {gate}]]"), []
@@ -95,13 +98,14 @@ def test_a_pause_ends_early_with_a_stop_a_recall_or_another_workspace(server, ow
     assert owner.reach(recalled["id"], "stopped")["reason"] == "trigger_recalled"
 
     moved = pause(owner, group, f"@dev [[limit {gate}]]")
-    owner.set_workspace(group, bot, kind="empty")
+    (elsewhere := gate.parent / "elsewhere").mkdir()
+    owner.set_workspace(group, bot, kind="directory", path=str(elsewhere))
     assert resume(server, owner, moved, gate)["reason"] == "pause_overtaken"
     assert server.times_prompted(str(gate)) == 3
 
 
 def test_tokens_after_a_pause_count_on_the_day_of_resuming(server, owner, group, gate):
-    bot = owner.add_bot(group, "dev", approval_mode="yolo")
+    bot = owner.add_bot(group, "dev")
     run = pause(owner, group, f"@dev [[limit {gate}]] [[tokens 500 0]]")
     server.sql("UPDATE usage_usage SET started_at = %s WHERE run_id = %s", datetime.now(UTC) - timedelta(1), run["id"])
     owner.patch(f"/bots/{bot}", daily_tokens=400)
@@ -110,14 +114,15 @@ def test_tokens_after_a_pause_count_on_the_day_of_resuming(server, owner, group,
 
 
 def test_a_scheduled_run_resumes_its_own_conversation(server, owner, group, bot, gate):
-    owner.finish(owner.ask(group, "@dev mango"))
-    task = f"lychee [[limit {gate}]] [[recall lychee]] [[recall mango]]"
+    groups_own = owner.finish(owner.ask(group, "@dev [[settings]]"))["reply"]
+    task = f"lychee [[limit {gate}]] [[recall lychee]] [[settings]]"
     schedule = owner.post(f"/groups/{group}/schedules", bot=bot, task=task, cron="0 9 1 7 *", time_zone="UTC")
     owner.post(f"/schedules/{schedule['id']}/run")
     run = owner.reach(owner.get(f"/schedules/{schedule['id']}")["last_run"], "paused")
     assert owner.refusal("POST", f"/schedules/{schedule['id']}/run") == (409, "schedule_busy")
-    assert resume(server, owner, run, gate)["reply"] == "recall=yesrecall=no"
-    assert owner.finish(owner.ask(group, "@dev [[recall mango]]"))["reply"] == "recall=yes"
+    reply = resume(server, owner, run, gate)["reply"]
+    assert (reply.startswith("recall=yes"), groups_own in reply) == (True, False)
+    assert owner.finish(owner.ask(group, "@dev [[settings]]"))["reply"] == groups_own
 
 
 def test_a_stand_in_takes_over_once_with_the_requests_files(server, owner, member, group, bot, gate):

@@ -1953,6 +1953,7 @@ export interface components {
             /** Format: int64 */
             daily_tokens?: number | null;
             time_zone?: string;
+            stand_in?: string | null;
             readonly offered_by: string | null;
         };
         BotRequest: {
@@ -1984,6 +1985,7 @@ export interface components {
             /** Format: int64 */
             daily_tokens?: number | null;
             time_zone?: string;
+            stand_in?: string | null;
         };
         Callback: {
             readonly id: string;
@@ -2130,7 +2132,7 @@ export interface components {
             readonly target: string;
             /** @description Whether the operator still allows that address. */
             readonly allowed: boolean;
-            readonly states: ("queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "completed" | "failed" | "stopped" | "voided" | "refused")[];
+            readonly states: ("queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "paused" | "completed" | "failed" | "stopped" | "voided" | "refused")[];
             readonly last_callback: components["schemas"]["Callback"] | null;
             /** @description Shown once. */
             secret: string;
@@ -2498,7 +2500,7 @@ export interface components {
             name: string;
             url: string;
             /** @description By default, the final ones. */
-            states?: ("queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "completed" | "failed" | "stopped" | "voided" | "refused")[];
+            states?: ("queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "paused" | "completed" | "failed" | "stopped" | "voided" | "refused")[];
         };
         NewScheduleRequest: {
             cron?: string;
@@ -2570,7 +2572,7 @@ export interface components {
             readonly target: string;
             /** @description Whether the operator still allows that address. */
             readonly allowed: boolean;
-            readonly states: ("queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "completed" | "failed" | "stopped" | "voided" | "refused")[];
+            readonly states: ("queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "paused" | "completed" | "failed" | "stopped" | "voided" | "refused")[];
             readonly last_callback: components["schemas"]["Callback"] | null;
         };
         Overrides: {
@@ -2605,7 +2607,7 @@ export interface components {
             readonly requester_name: string;
             readonly machine_name: string | null;
             /** @enum {string} */
-            readonly state: "queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "completed" | "failed" | "stopped" | "voided" | "refused";
+            readonly state: "queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "paused" | "completed" | "failed" | "stopped" | "voided" | "refused";
             readonly stopping: boolean;
             /** Format: date-time */
             readonly created_at: string;
@@ -2771,6 +2773,8 @@ export interface components {
             agent_idle_seconds: number;
             stall_seconds: number;
             command_stall_seconds: number;
+            limit_backoff_seconds: number;
+            max_pauses: number;
             message_days: number;
             run_detail_days: number;
             audit_days: number;
@@ -2809,6 +2813,7 @@ export interface components {
             /** Format: int64 */
             daily_tokens?: number | null;
             time_zone?: string;
+            stand_in?: string | null;
         };
         PatchedConnectionChangesRequest: {
             name?: string;
@@ -2867,6 +2872,8 @@ export interface components {
             agent_idle_seconds?: number;
             stall_seconds?: number;
             command_stall_seconds?: number;
+            limit_backoff_seconds?: number;
+            max_pauses?: number;
             message_days?: number;
             run_detail_days?: number;
             audit_days?: number;
@@ -3045,7 +3052,7 @@ export interface components {
             /** Format: date-time */
             readonly active_at: string | null;
             /** @enum {string} */
-            readonly state: "queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "completed" | "failed" | "stopped" | "voided" | "refused";
+            readonly state: "queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "paused" | "completed" | "failed" | "stopped" | "voided" | "refused";
             readonly stopping: boolean;
             readonly reason: string | null;
             readonly reason_text: string | null;
@@ -3065,6 +3072,12 @@ export interface components {
             readonly started_at: string | null;
             /** Format: date-time */
             readonly ended_at: string | null;
+            /** Format: date-time */
+            readonly resumes_at: string | null;
+            /** Format: date-time */
+            readonly paused_at: string | null;
+            /** Format: double */
+            readonly paused_seconds: number;
             readonly commands: components["schemas"]["RanCommand"][];
             readonly command_count: number;
             readonly approval_count: number;
@@ -3112,7 +3125,7 @@ export interface components {
             readonly firings: string[];
             readonly last_run: string | null;
             /** @enum {string|null} */
-            readonly last_state: "queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "completed" | "failed" | "stopped" | "voided" | "refused" | null;
+            readonly last_state: "queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "paused" | "completed" | "failed" | "stopped" | "voided" | "refused" | null;
             /** @description Whether the caller may pause and delete it. */
             readonly may_halt: boolean;
             /** Format: date-time */

@@ -36,4 +36,5 @@ function WithPeers(props: Props & { bot: Bot }) {
 }
 
 /** A bot that is not made yet shares no group with anyone else's. */
-export const StandInField = ({ bot, ...props }: Props) => (bot ? <WithPeers {...props} bot={bot} /> : <Field {...props} />);
+export const StandInField = ({ bot, ...props }: Props) =>
+  bot ? <WithPeers {...props} bot={bot} /> : <Field {...props} />;

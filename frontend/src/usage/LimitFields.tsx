@@ -1,7 +1,7 @@
 import { useTranslation } from "react-i18next";
 import type { Bot } from "@/api/types";
-import type { SettingsProps } from "@/bots/settings";
 import { StandInField } from "@/bots/StandInField";
+import type { SettingsProps } from "@/bots/settings";
 import { OWN_ZONE, timeZones } from "@/lib/time";
 import { Input, Select } from "@/ui/Form";
 import { Note } from "@/ui/Note";

@@ -5,15 +5,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('bots', '0006_doors'),
+        ("bots", "0006_doors"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='bot',
-            name='stand_in',
-            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='bots.bot'),
+            model_name="bot",
+            name="stand_in",
+            field=models.ForeignKey(
+                blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="bots.bot"
+            ),
         ),
     ]

@@ -4,50 +4,66 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('runs', '0007_doors'),
+        ("runs", "0007_doors"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='run',
-            name='apart',
+            model_name="run",
+            name="apart",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='run',
-            name='diff_turn',
+            model_name="run",
+            name="diff_turn",
             field=models.PositiveSmallIntegerField(default=0),
         ),
         migrations.AddField(
-            model_name='run',
-            name='paused_at',
+            model_name="run",
+            name="paused_at",
             field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
-            model_name='run',
-            name='paused_seconds',
+            model_name="run",
+            name="paused_seconds",
             field=models.FloatField(default=0),
         ),
         migrations.AddField(
-            model_name='run',
-            name='resumes_at',
+            model_name="run",
+            name="resumes_at",
             field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
-            model_name='run',
-            name='session',
+            model_name="run",
+            name="session",
             field=models.TextField(blank=True),
         ),
         migrations.AddField(
-            model_name='run',
-            name='turn',
+            model_name="run",
+            name="turn",
             field=models.PositiveSmallIntegerField(default=0),
         ),
         migrations.AlterField(
-            model_name='run',
-            name='state',
-            field=models.CharField(choices=[('queued', 'Queued'), ('waiting_machine', 'Waiting Machine'), ('running', 'Running'), ('waiting_approval', 'Waiting Approval'), ('waiting_answer', 'Waiting Answer'), ('paused', 'Paused'), ('completed', 'Completed'), ('failed', 'Failed'), ('stopped', 'Stopped'), ('voided', 'Voided'), ('refused', 'Refused')], db_index=True, default='queued', max_length=16),
+            model_name="run",
+            name="state",
+            field=models.CharField(
+                choices=[
+                    ("queued", "Queued"),
+                    ("waiting_machine", "Waiting Machine"),
+                    ("running", "Running"),
+                    ("waiting_approval", "Waiting Approval"),
+                    ("waiting_answer", "Waiting Answer"),
+                    ("paused", "Paused"),
+                    ("completed", "Completed"),
+                    ("failed", "Failed"),
+                    ("stopped", "Stopped"),
+                    ("voided", "Voided"),
+                    ("refused", "Refused"),
+                ],
+                db_index=True,
+                default="queued",
+                max_length=16,
+            ),
         ),
     ]

@@ -5,33 +5,34 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('bots', '0007_pauses'),
-        ('groups', '0004_message_origin'),
-        ('runs', '0008_pauses'),
-        ('usage', '0001_usage_and_limits'),
+        ("bots", "0007_pauses"),
+        ("groups", "0004_message_origin"),
+        ("runs", "0008_pauses"),
+        ("usage", "0001_usage_and_limits"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='usage',
-            name='carried_at',
+            model_name="usage",
+            name="carried_at",
             field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
-            model_name='usage',
-            name='carried_tokens',
+            model_name="usage",
+            name="carried_tokens",
             field=models.BigIntegerField(default=0),
         ),
         migrations.AddField(
-            model_name='usage',
-            name='totals',
+            model_name="usage",
+            name="totals",
             field=models.JSONField(default=dict),
         ),
         migrations.AddIndex(
-            model_name='usage',
-            index=models.Index(condition=models.Q(('carried_at__isnull', False)), fields=['bot', 'carried_at'], name='carried_on'),
+            model_name="usage",
+            index=models.Index(
+                condition=models.Q(("carried_at__isnull", False)), fields=["bot", "carried_at"], name="carried_on"
+            ),
         ),
     ]
