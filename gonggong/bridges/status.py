@@ -2,20 +2,25 @@
 
 from collections import Counter, defaultdict
 
+from django.db.models import Q
+
 from gonggong.bridges.connections import true_state
-from gonggong.bridges.models import Chat, Delivery, Link
+from gonggong.bridges.models import Chat, Connection, Delivery, Link
 from gonggong.bridges.outbox.budget import GAVE_WAY
 from gonggong.chat.commands.call import Call
 from gonggong.system.wording import word
 
 AMISS = [Delivery.State.HELD, Delivery.State.FAILED, Delivery.State.UNKNOWN]
+UP = [Connection.State.ONLINE, Connection.State.DEGRADED]
 SPARED = "spared"  # held while sends are left
 LISTED = 20
 
 
 def report(call: Call) -> None:
     group, lines = call.message.group, []
-    amiss = Delivery.objects.filter(group=group, state__in=AMISS).values_list("chat", "state", "reason__code")
+    stuck = Q(state=Delivery.State.PENDING) & (Q(retry_at__isnull=False) | ~Q(chat__connection__state__in=UP))
+    rows = Delivery.objects.filter(Q(state__in=AMISS) | stuck, group=group)
+    amiss = rows.values_list("chat", "state", "reason__code")
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for chat_id, state, reason in amiss:
         counts[chat_id][SPARED if state == Delivery.State.HELD and reason in GAVE_WAY else state] += 1

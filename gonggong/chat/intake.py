@@ -32,7 +32,7 @@ from gonggong.system.errors import Refusal
 from gonggong.system.parameters import parameters
 from gonggong.system.wording import word
 
-CARRIES_A_TASK = re.compile(r"\s*/schedule\s", re.IGNORECASE)  # whom the task mentions, it does not address
+CARRIES_A_TASK = re.compile(r"\s*[/／]schedule\s", re.IGNORECASE)  # whom the task mentions, it does not address
 MINUTE = timedelta(minutes=1)
 RECALL_WINDOW = timedelta(hours=24)
 LINK_CODE = re.compile(r"/link\s+[0-9A-Z]{10}\s*")

@@ -42,7 +42,7 @@ def parse_mentions(text: str, known: Iterable[str]) -> Mentions:
     for match in reversed(list(re.finditer(rf"{mention}\s*", request, re.IGNORECASE))):
         if match.end() == end:
             end = match.start()
-    after_command = re.compile(rf"\A(/\S+\s+)(?:{mention}\s*)++", re.IGNORECASE)
+    after_command = re.compile(rf"\A([/／]\S+\s+)(?:{mention}\s*)++", re.IGNORECASE)
     bare, with_end = (after_command.sub(r"\1", part) for part in (request[:end].rstrip(), request))
     return Mentions(list(dict.fromkeys(_find(text, names, patterns))), request, bare, with_end)
 

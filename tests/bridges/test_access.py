@@ -42,6 +42,8 @@ def test_an_unknown_sender_pairs_and_becomes_a_guest_in_a_group_of_their_own(ser
     (entry,) = admin.get("/audit", action="connection_access_changed", limit=1)["results"]
     assert entry["text"].startswith(f"Removed {visitor.open_id(bridge.app)} from the users of ")
     direct.wait_for("pairing code", after=visitor.say(direct, "and now?"))
+    other = bridge.fake.direct(newcomer := bridge.fake.person(), bridge.app)
+    other.wait_for("pairing code", after=newcomer.say(other, "/groups"))
 
 
 def test_a_declined_sender_is_not_answered_and_pairing_can_be_off(server, bridge):

@@ -106,7 +106,8 @@ def test_a_linked_direct_chat_shares_the_seats_until_its_person_leaves(bridge, o
 
     owner.delete(f"/groups/{group}/members/{member.id}")
     owner.send(group, "after they left")
-    eventually(lambda: not owner.all(f"/groups/{group}/links"))
+    direct.wait_for("no longer have access")
+    assert not owner.all(f"/groups/{group}/links")
     assert "after they left" not in " ".join(message.text for message in direct.messages)
 
 

@@ -55,6 +55,8 @@ def test_what_waits_for_a_stopped_connection_is_marked_and_sent_unless_recalled_
     )
     long_ago = datetime.now(UTC) - timedelta(days=2)
     server.sql("UPDATE bridges_delivery SET created_at = %s WHERE id = %s", long_ago, old["id"])
+    owner.send(group, "/status")
+    assert "stopped. Waiting to be sent: " in owner.all(f"/groups/{group}/messages")[0]["text"]
     server.admin.post(f"{bridge.route}/start")
     team.wait_for("while it was stopped")
     assert not [message for message in team.log if "sample secret" in message.text or "stale" in message.text]

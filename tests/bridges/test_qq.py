@@ -124,7 +124,7 @@ def test_buttons_by_webhook(server, platforms, owner, member, group, bot):
 
     card = team.wait_for("touch made", button="Deny")
     assert (list(card.buttons), card.mentions) == (["Allow once", "This conv.", "Always", "Deny"], [ann])
-    assert "/approve 1" in card.text
+    assert "Quote this and reply 1 to allow once or 2 to deny, or send /approve 1" in card.text
     bob.click(card, "Always").wait_answered()
     team.wait_for(f"Only {owner.username} can decide")
     ann.click(card, "This conv.").wait_answered()

@@ -3,7 +3,7 @@ import pytest
 from tests.harness.waiting import eventually
 
 
-@pytest.mark.parametrize("command", ["@Claude Code /stop", "@Claude Code\u2005/cancel", "/STOP ＠claude code"])
+@pytest.mark.parametrize("command", ["@Claude Code /stop", "@Claude Code\u2005/cancel", "／STOP ＠claude code"])
 def test_a_command_is_recognised_beside_a_two_word_name(room, owner, member, group, gate, command):
     owner.add_bot(group, "Claude Code")
     named, other = (room.busy(member, f"@{name} [[wait {gate}]]") for name in ("Claude Code", "dev"))

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from functools import partial
 
 from gonggong.accounts.models import User
@@ -20,7 +19,7 @@ TAKES_FILES = re.compile(r"(?![/／])|[/／](?:say|append)\b", re.IGNORECASE)
 LISTED = 30
 
 
-def recognise(text: str) -> Callable[[Chat, Identity], None] | None:
+def recognise(text: str) -> partial[None] | None:
     """To be run in a transaction that runs alone."""
     if not (typed := COMMAND.fullmatch(unicodedata.normalize("NFKC", text[:500]))):
         return None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from gonggong.bots.actions import active_seats
-from gonggong.bridges import people
+from gonggong.bridges import links, people
 from gonggong.bridges.contract.events import Person, Said
 from gonggong.bridges.inbox import commands, storing
 from gonggong.bridges.inbox.admission import Arrival, admit, copy_of
@@ -59,9 +59,10 @@ def greet(rows: list[Inbound], chat: Chat, said: Said) -> Incoming | None:
     with writing():
         if not storing.claim(rows) or echo:
             return None
-        if command:
+        stranger = chat.kind == Chat.Kind.DIRECT and not people.admitted(identity)
+        if command and (command.func is links.redeem or not stranger):
             command(chat, identity)
-        elif chat.kind == Chat.Kind.DIRECT and not people.admitted(identity):
+        elif stranger:
             people.offer_pairing(identity, chat)
         elif chat.kind == Chat.Kind.DIRECT:
             tell(chat, "im_no_group_for_you", once=True)
@@ -105,7 +106,7 @@ def deliver(incoming: Incoming) -> None:
     to_bots = (said.to_app or chat.kind == Chat.Kind.DIRECT) and not aside
     if said.transcribed and text:
         text = f"{text}\n\n{word('im_transcribed', {}, link.group.language)}"
-    if incoming.excerpt and not text.startswith("/"):
+    if incoming.excerpt and not text.startswith(("/", "／")):
         text += "\n\n> " + _inert(incoming.excerpt[:MAX_QUOTE]).replace("\n", "\n> ")
 
     with writing_group(link.group_id):
@@ -137,7 +138,7 @@ def _overhear(incoming: Incoming, text: str, to_bots: bool) -> None:
         said = {"text": text, "quote": incoming.quote, "origin": incoming.chat.connection.platform}
         message = post_message(author, Message.Kind.TEXT, files=incoming.files, **said)
         _record(incoming.chat, incoming.said, message)
-    if to_bots or text.startswith("/") or _names_a_bot(incoming, text):
+    if to_bots or text.startswith(("/", "／")) or _names_a_bot(incoming, text):
         tell(incoming.chat, "im_not_a_member", once=True, name=people.display_name(incoming.identity))
 
 

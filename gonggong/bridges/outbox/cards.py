@@ -31,7 +31,7 @@ def progress_posts(screen: Screen, run: Run) -> Posts:
         buttons = [Button(screen.say("im_stop"), f"stop:{run.id}", "danger")]
         if run.state in LIVE:
             buttons.append(Button(screen.say("im_append"), f"append:{run.id}", asks=screen.say("im_append_hint")))
-        step = " ".join(run.step["title"].split()) if run.step else ""
+        step = " ".join(run.step["title"].split()) if run.step and run.state == RunState.RUNNING else ""
         footer = "\n".join(filter(None, [clip(step, 120), limit, *map(screen.reason, run.notices)]))
         return {"0": replace(card, footer=clip(footer), buttons=() if run.stopping else screen.buttons(buttons))}
     if until:
@@ -101,12 +101,17 @@ def approval_post(screen: Screen, approval: Approval) -> Post:
     else:
         allowing = [button("once", style="primary"), *map(button, ["session", "always"] if approval.scope else [])]
         code = "im_approval_how_granting" if approval.scope else "im_approval_how"
-        how = f"{screen.say(code, number=number)}\n{_scope(screen, approval)}".strip()
+        how = f"{_how(screen, code, number)}\n{_scope(screen, approval)}".strip()
     return replace(
         _waiting(screen, approval, card, how),
         status=clip(f"{screen.say('im_approval_asked', number=number)} {screen.reason(approval.why)}".strip()),
         buttons=screen.buttons([*allowing, button("deny", style="danger")]),
     )
+
+
+def _how(screen: Screen, code: str, number: int) -> str:
+    """In a group, a bare reply is only talk."""
+    return screen.say(code, number=number, reply=screen.say(f"im_reply_{screen.chat.kind}"))
 
 
 def _waiting(screen: Screen, asked: asks.Asked, card: Post, how: str) -> Post:
@@ -140,7 +145,7 @@ def question_post(screen: Screen, asked: Question) -> Post:
         buttons = [Button(label, f"{action}:{number}") for number, label in enumerate(options, 1)]
         hint = screen.say("im_answer_several" if question["kind"] == "multiple" else "im_answer_hint")
         buttons.append(Button(screen.say("im_answer"), f"{action}:", asks=hint))
-    how = screen.say("im_question_how" if len(asked.questions) == 1 else "im_questions_how", number=asked.number)
+    how = _how(screen, "im_question_how" if len(asked.questions) == 1 else "im_questions_how", asked.number)
     return replace(_waiting(screen, asked, card, how), buttons=screen.buttons(buttons))
 
 

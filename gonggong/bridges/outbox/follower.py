@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from gonggong.bridges import links, people
 from gonggong.bridges.models import Chat, Delivery, Link
-from gonggong.bridges.outbox.queue import enqueue, touch
+from gonggong.bridges.outbox.queue import enqueue, tell, touch
 from gonggong.bridges.platforms import abilities_in
 from gonggong.groups import log
 from gonggong.groups.access import memberships
@@ -27,7 +27,7 @@ def follow_all(connection_id: str) -> None:
             if _may_read(link):
                 follow(link)
             else:
-                links.unlink(link, None)
+                _cut_off(link)
 
 
 def drop_stale(connection_id: str) -> None:
@@ -45,6 +45,13 @@ def _may_read(link: Link) -> bool:
         return True
     user = link.chat.person and people.admitted(link.chat.person)
     return bool(user and memberships(user).filter(group_id=link.group_id).exists())
+
+
+def _cut_off(link: Link) -> None:
+    with writing():
+        links.unlink(link, None)
+        if link.current:  # or else their next request would go to another group, with no word of why
+            tell(link.chat, "im_left_group", language=link.group.language)
 
 
 def follow(link: Link, before: int | None = None) -> None:

@@ -30,7 +30,7 @@ ALIASES = {"cancel": "stop", "reset": "new"}
 
 def recognise(text: str, group_id: str, addressed: list[Seat], via: Via) -> Callable[[User, Message], None] | None:
     """The command that the text gives, ready to be run for its sender and its stored message."""
-    if not text.startswith("/"):
+    if not text.startswith(("/", "／")):
         return None
     word, *rest = text.split(maxsplit=1)
     name = word[1:]

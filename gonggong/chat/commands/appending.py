@@ -10,8 +10,8 @@ from gonggong.runs.models import LIVE, Run
 from gonggong.runs.rules import may_direct
 from gonggong.system.errors import Refusal
 
-COMMAND = re.compile(r"/append(?:\s+|\Z)", re.IGNORECASE)
-NAMES_A_BOT = re.compile(r"\s*(?:/\S+\s+)?[@＠]")
+COMMAND = re.compile(r"[/／]append(?:\s+|\Z)", re.IGNORECASE)
+NAMES_A_BOT = re.compile(r"\s*(?:[/／]\S+\s+)?[@＠]")
 
 
 def meant_run(

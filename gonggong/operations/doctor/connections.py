@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from gonggong.bridges import checkup
 from gonggong.bridges.connections import State, true_state
 from gonggong.bridges.models import Connection, Delivery
+from gonggong.bridges.platforms import adapter_type
 from gonggong.operations.doctor.findings import Finding, failure, fine, skipped, warning
 from gonggong.system.language import say_reason
 
@@ -18,18 +19,20 @@ FIXES: dict[str, str] = {
 
 
 def connections(deep: bool) -> Iterator[Finding]:
-    found = list(Connection.objects.order_by("id"))
+    found = list(Connection.objects.select_related("owner").order_by("id"))
     if not found:
         yield skipped("No IM platform is connected.")
     for connection in found:
-        state = true_state(connection)
-        text = f"{connection.name}: {state}. {say_reason(connection.reason) if connection.reason else ''}".strip()
+        state, name = true_state(connection), connection.name
+        if adapter_type(connection.platform).personal:  # these tend to share a name
+            name += f" ({connection.owner.username})"
+        text = f"{name}: {state}. {say_reason(connection.reason) if connection.reason else ''}".strip()
         if state in FIXES:
             yield (failure if state in (State.EXPIRED, State.ERROR) else warning)(text, FIXES[state])
         else:
             yield fine(text)
         amiss = Delivery.objects.filter(chat__connection=connection, state__in=["failed", "unknown"]).count()
         if amiss:
-            yield warning(f"{connection.name}: not delivered: {amiss}.", "Use Resend under each such message.")
+            yield warning(f"{name}: not delivered: {amiss}.", "Use Resend under each such message.")
         for problem in checkup.check(connection).problems if deep and state != State.STOPPED else []:
-            yield failure(f"{connection.name}: {say_reason(problem.model_dump())}", FIXES[State.ERROR])
+            yield failure(f"{name}: {say_reason(problem.model_dump())}", FIXES[State.ERROR])
