@@ -20,7 +20,7 @@ from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
 
 LISTS = ["trigger_list", "approvers", "trusted_bots"]
-TRUST_SETTINGS = ["trigger_scope", "requesters_decide"]
+TRUST_SETTINGS = ["trigger_scope", "requesters_decide", "publishes_card"]
 
 
 def own_bots(owner: User) -> QuerySet[Bot]:

@@ -98,6 +98,8 @@ class Bot(Record):
     requesters_decide = models.BooleanField(default=False)
     trusted_bots = models.ManyToManyField("self", symmetrical=False, related_name="+", blank=True)  # other owners'
     trusted_doors = models.JSONField(default=list, blank=True)  # runs from these Doors get its mode and grants
+    publishes_card = models.BooleanField(default=False)  # it is an A2A agent, whose card anyone may read
+    card_description = models.CharField(max_length=1000, blank=True)
     skills = models.CharField(max_length=8, choices=Skills, default=Skills.PROMPT)
     require_mention = models.BooleanField(default=True)  # its `send` must say whom it mentions, if anyone
     daily_runs_per_person = models.PositiveIntegerField(null=True, blank=True)  # None: no limit

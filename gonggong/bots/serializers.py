@@ -103,6 +103,7 @@ class BotSerializer(serializers.ModelSerializer[Bot]):
             *["max_runs", "approval_mode", "trigger_scope", "trigger_list", "skills", "require_mention"],
             *["deny_rules", "approvers", "requesters_decide", "trusted_bots", "trusted_doors"],
             *[*LIMITS, "time_zone", "stand_in", "offered_by"],
+            *["publishes_card", "card_description"],
         ]
         read_only_fields = ["id", "offered_by"]
         extra_kwargs = {"max_runs": {"min_value": 1, "max_value": 100}} | {

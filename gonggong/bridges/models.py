@@ -178,6 +178,7 @@ class Delivery(Record):
         QUESTION = "question"
         REACTIONS = "reactions"
         NOTICE = "notice"  # for this chat alone
+        OUTSIDE = "outside"  # the same, from an outside program
 
     class State(models.TextChoices):
         PENDING = "pending"
@@ -193,6 +194,7 @@ class Delivery(Record):
     ref = models.CharField(max_length=32)
     message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="deliveries")
     notice = models.JSONField(null=True)  # a Reason, with its `language`
+    given = models.JSONField(null=True)  # what an outside program gave; see `outbox.outside`
     essential = models.BooleanField(default=True)  # otherwise it is chatter, and gives way
     digest_of = models.ForeignKey("self", models.CASCADE, null=True, related_name="merged")  # it goes with that one
 
@@ -211,4 +213,5 @@ class Delivery(Record):
             models.Index(fields=["chat", "due"], condition=models.Q(due__isnull=False), name="outbox_order"),
             models.Index(fields=["chat"], condition=models.Q(live=True), name="live_cards"),
             models.Index(fields=["group", "id"], name="deliveries_of_group"),
+            models.Index(fields=["created_at"], condition=models.Q(kind="outside"), name="outside_sends"),
         ]

@@ -5,7 +5,7 @@ from importlib import import_module
 import click
 
 # Each is defined in the module of its name. An agent calls `bot` often, and must not wait for the others' imports.
-_COMMANDS = ["agents", "backup", "bot", "bridge", "doctor", "machine", "move", "restore", "serve", "worker"]
+_COMMANDS = ["agents", "backup", "bot", "bridge", "doctor", "machine", "mcp", "move", "restore", "serve", "worker"]
 
 
 class _LazyGroup(click.Group):

@@ -2,6 +2,7 @@
 
 import secrets
 import shutil
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 
@@ -17,6 +18,8 @@ from prometheus_client.registry import Collector
 from gonggong.accounts.models import User
 from gonggong.bots import machines
 from gonggong.bots.models import Bot, Machine, PendingOrder
+from gonggong.bridges.connections import true_state
+from gonggong.bridges.models import Connection, Delivery
 from gonggong.groups.models import Attachment, Group
 from gonggong.runs.models import LIVE, WAITING, Run, RunState
 from gonggong.system.errors import error_response
@@ -29,6 +32,10 @@ def metrics(request: HttpRequest) -> HttpResponse:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not secrets.compare_digest(token.encode(), settings.METRICS_TOKEN.encode()):
         return error_response(401, "wrong_metrics_token")
+    return exposition()
+
+
+def exposition() -> HttpResponse:
     return HttpResponse(generate_latest(_Installation()), CONTENT_TYPE_LATEST)
 
 
@@ -37,6 +44,7 @@ class _Installation(Collector):
         yield _by("version", "info", "The version of the process that answered.", {version("gonggong"): 1})
         yield from _runs()
         yield from _machines()
+        yield from _connections()
         yield _gauge("people", "Accounts that are enabled.", User.objects.filter(is_active=True).count())
         yield _gauge("bots", "Bots.", Bot.objects.filter(deleted=False).count())
         groups = Group.objects.aggregate(count=Count("id"), events=Sum("seq"))
@@ -66,6 +74,19 @@ def _machines() -> Iterator[Metric]:
         counts = dict(chosen.values_list("kind").annotate(Count("id")))
         yield _by("kind", name, meaning, dict.fromkeys(Machine.Kind.values, 0) | counts)
     yield _gauge("pending_orders", "Orders that no machine has taken yet.", PendingOrder.objects.count())
+
+
+def _connections() -> Iterator[Metric]:
+    every = list(Connection.objects.all())
+    states = Counter(map(true_state, every))
+    yield _by("state", "connections", "IM connections.", {state: states[state] for state in Connection.State.values})
+    totals = {name: sum(getattr(each, name) for each in every) for name in ("received", "sent", "failed")}
+    yield _by("outcome", "im_messages", "IM messages of the connections that exist.", totals)
+    queued = Delivery.objects.filter(due__isnull=False)
+    held = queued.filter(state=Delivery.State.HELD).count()
+    yield _by(
+        "state", "im_waiting", "Deliveries to IM chats that wait.", {"pending": queued.count() - held, "held": held}
+    )
 
 
 def _gauge(name: str, meaning: str, value: float | None) -> Metric:

@@ -12,6 +12,7 @@ urlpatterns = [
         for app in ("chat", "runs", "usage", "schedules", "gateway", "bridges", "doors", "accounts", "system")
     ),
     path("api/v1/schema", SpectacularJSONAPIView.as_view(authentication_classes=())),
+    path("", include("gonggong.doors.a2a.views")),
     path("healthz", health),
     path("metrics", metrics),
     re_path(r"^(?!api/|assets/)", page),

@@ -35,6 +35,9 @@ def test_an_owner_sets_modes_and_whom_to_trust(server, team):
     tab.field("Kind of rule 1").select_option("read")
     tab.button("Add a rule").click()
     check(tab)
+    show("A2A").get_by_label("Publish an agent card").check()
+    tab.field("Description").fill("Fixes the backend")
+    expect(show("A2A")).to_contain_text(f"/a2a/{team.bot}")
     show("General").get_by_label("Name").fill("two words@")
     show("Rules")
     tab.button("Save").click()
@@ -42,6 +45,10 @@ def test_an_owner_sets_modes_and_whom_to_trust(server, team):
     tab.field("Name").fill("dev")
     tab.button("Save").click()
     expect(tab.dialog).to_have_count(0)
+    assert (
+        server.client().get(f"{server.url}/a2a/{team.bot}/.well-known/agent-card.json")["description"]
+        == "Fixes the backend"
+    )
 
     bot = owner.get(f"/bots/{team.bot}")
     wanted = {

@@ -11,6 +11,8 @@ OPEN = {
     *[f"GET /runs/x/{part}" for part in ("steps", "diff", "approvals", "questions")],
     *[f"GET /attachments/x{part}" for part in ("", "/preview", "/thumbnail")],
     *["POST /groups/x/messages", "POST /groups/x/attachments", "POST /runs/x/stop"],
+    *[f"GET /control/{part}" for part in ("status", "metrics", "targets", "sends/x")],
+    *["POST /control/send", "POST /control/ask"],
 }
 
 
@@ -27,7 +29,7 @@ def test_even_an_admins_limited_token_is_refused_all_but_a_few_calls(server):
         for method, operation in operations.items():
             if {"token": []} in operation.get("security", []) and (method, route) != ("post", "/session"):
                 response = reader.http.request(method, route, json={})
-                codes[f"{method.upper()} {route}"] = response.json().get("code")
+                codes[f"{method.upper()} {route}"] = response.is_error and response.json()["code"]
     assert {call for call, code in codes.items() if code != "token_limited"} == OPEN
     assert {codes[call] for call in OPEN if call.startswith("POST")} == {"token_read_only"}
     assert "POST /tokens" in codes

@@ -471,6 +471,108 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/control/ask": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description A limited token may call this, unless it only reads. */
+        post: operations["control_ask_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/control/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A limited token may call this. */
+        get: operations["control_metrics_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/control/send": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description A limited token may call this, unless it only reads. */
+        post: operations["control_send_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/control/sends/{send_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A limited token may call this. */
+        get: operations["control_sends_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/control/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A limited token may call this. */
+        get: operations["control_status_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/control/targets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description A limited token may call this. */
+        get: operations["control_targets_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/deliveries/{delivery_id}": {
         parameters: {
             query?: never;
@@ -1804,6 +1906,17 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        ActiveRun: {
+            readonly id: string;
+            readonly group: string;
+            readonly bot: string;
+            readonly name: string;
+            readonly requester: string;
+            /** @enum {string} */
+            readonly state: "queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "paused" | "completed" | "failed" | "stopped" | "voided" | "refused";
+            /** Format: date-time */
+            readonly created_at: string;
+        };
         Addition: {
             readonly run: string;
             readonly bot: string;
@@ -1955,6 +2068,8 @@ export interface components {
             time_zone?: string;
             stand_in?: string | null;
             readonly offered_by: string | null;
+            publishes_card?: boolean;
+            card_description?: string;
         };
         BotRequest: {
             owner?: string;
@@ -1986,6 +2101,8 @@ export interface components {
             daily_tokens?: number | null;
             time_zone?: string;
             stand_in?: string | null;
+            publishes_card?: boolean;
+            card_description?: string;
         };
         Callback: {
             readonly id: string;
@@ -2080,9 +2197,24 @@ export interface components {
             readonly admins: string[];
             readonly approvers: string[];
         };
+        ConnectionStatus: {
+            id: string;
+            /** @enum {string} */
+            platform: "feishu" | "lark" | "wechat" | "qq";
+            name: string;
+            /** @enum {string} */
+            state: "connecting" | "awaiting_scan" | "online" | "degraded" | "expired" | "error" | "stopped";
+            waiting: number;
+            held: number;
+        };
         Context: {
             used: number;
             size: number;
+        };
+        ControlStatus: {
+            version: string;
+            connections: components["schemas"]["ConnectionStatus"][];
+            runs: components["schemas"]["ActiveRun"][];
         };
         Cost: {
             /** Format: double */
@@ -2169,7 +2301,7 @@ export interface components {
             readonly group: string | null;
             readonly message: string | null;
             /** @enum {string} */
-            readonly kind: "message" | "run" | "approval" | "question" | "reactions" | "notice";
+            readonly kind: "message" | "run" | "approval" | "question" | "reactions" | "notice" | "outside";
             readonly chat: string;
             readonly chat_name: string;
             /** @enum {string} */
@@ -2442,6 +2574,12 @@ export interface components {
             seq: number;
             cards: components["schemas"]["Run"][];
         };
+        NewAskRequest: {
+            group: string;
+            bot: string;
+            text: string;
+            client_id: string;
+        };
         NewConnectionRequest: {
             name?: string;
             allow_all?: boolean;
@@ -2509,6 +2647,24 @@ export interface components {
             time_zone?: string;
             bot: string;
             task: string;
+        };
+        NewSendRequest: {
+            /**
+             * @description Seconds, at most.
+             * @default 10
+             */
+            wait: number;
+            target: string;
+            /**
+             * @default auto
+             * @enum {string}
+             */
+            kind: "auto" | "text" | "markdown" | "image" | "audio" | "video" | "file";
+            /** @default  */
+            text: string;
+            /** Format: binary */
+            file?: string;
+            client_id?: string;
         };
         NewTokenRequest: {
             username?: string;
@@ -2722,6 +2878,10 @@ export interface components {
             results: components["schemas"]["Step"][];
             next: string | null;
         };
+        PaginatedTargetList: {
+            results: components["schemas"]["Target"][];
+            next: string | null;
+        };
         PaginatedTokenList: {
             results: components["schemas"]["Token"][];
             next: string | null;
@@ -2814,6 +2974,8 @@ export interface components {
             daily_tokens?: number | null;
             time_zone?: string;
             stand_in?: string | null;
+            publishes_card?: boolean;
+            card_description?: string;
         };
         PatchedConnectionChangesRequest: {
             name?: string;
@@ -3159,6 +3321,16 @@ export interface components {
         SeenRequest: {
             ids?: string[];
         };
+        Send: {
+            id: string;
+            target: string;
+            /** @enum {string} */
+            result: "accepted" | "held" | "failed" | "unknown";
+            reason: string | null;
+            reason_text: string | null;
+            /** @description False while the server is still trying. */
+            settled: boolean;
+        };
         Session: {
             user: components["schemas"]["User"] | null;
             setup_needed: boolean;
@@ -3199,6 +3371,21 @@ export interface components {
             database: number;
             attachments: number;
             groups: components["schemas"]["GroupStorage"][];
+        };
+        Target: {
+            id: string;
+            name: string;
+            /** @enum {string} */
+            kind: "direct" | "group";
+            /** @enum {string} */
+            platform: "feishu" | "lark" | "wechat" | "qq";
+            connection: string;
+            /** @enum {string} */
+            state: "connecting" | "awaiting_scan" | "online" | "degraded" | "expired" | "error" | "stopped";
+            group: string;
+            max_file_bytes: number;
+            /** @description The platform limits sends, so they may be held. */
+            reply_window: boolean;
         };
         TestSendRequest: {
             chat: string;
@@ -4162,6 +4349,149 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    control_ask_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAskRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    control_metrics_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    control_send_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSendRequest"];
+                "multipart/form-data": components["schemas"]["NewSendRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Send"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    control_sends_retrieve: {
+        parameters: {
+            query?: {
+                /** @description Seconds, at most. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                send_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Send"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    control_status_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ControlStatus"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    control_targets_list: {
+        parameters: {
+            query?: {
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedTargetList"];
                 };
             };
             "4XX": components["responses"]["Error"];

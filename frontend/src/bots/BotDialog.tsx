@@ -16,6 +16,7 @@ import { Loaded } from "@/ui/States";
 import { toast } from "@/ui/Toasts";
 import { LimitFields } from "@/usage/LimitFields";
 import { AgentChoices, mostReady } from "./agents";
+import { CardFields } from "./CardFields";
 import { DenyRules } from "./DenyRules";
 import { OwnerField } from "./Offers";
 import { DEFAULTS, type Settings, type SettingsProps } from "./settings";
@@ -154,6 +155,7 @@ function BotForm({ bot, machines, wanted }: { bot?: Bot; machines: Machine[]; wa
           [t("botTab.rules")]: <DenyRules {...shared} />,
           [t("botTab.tools")]: <ToolFields {...shared} />,
           [t("limits.tab")]: <LimitFields {...shared} bot={bot} />,
+          A2A: <CardFields {...shared} bot={bot} />,
         }}
       />
     </DialogForm>

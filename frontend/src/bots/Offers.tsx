@@ -74,6 +74,7 @@ function Settings({ bot }: { bot: Bot }) {
     [t("rule.title"), bot.deny_rules.map(({ kind, pattern }) => `${t(`rule.kind.${kind}`)}: ${pattern}`).join("\n")],
     [t("tools.skills"), t(`tools.${bot.skills}`)],
     [t("tools.requireMention"), yesOrNo(bot.require_mention)],
+    [t("agentCard.publish"), bot.publishes_card ? bot.card_description || t("offer.yes") : t("offer.no")],
     [t("limits.tab"), limits.length ? [...limits, bot.time_zone].join("\n") : t("limits.none")],
   ];
   return (

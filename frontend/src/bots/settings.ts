@@ -12,6 +12,8 @@ export const DEFAULTS = {
   deny_rules: [],
   skills: "prompt",
   require_mention: true,
+  publishes_card: false,
+  card_description: "",
   daily_runs_per_person: null,
   daily_tokens_per_person: null,
   daily_runs: null,

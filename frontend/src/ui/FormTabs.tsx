@@ -12,7 +12,11 @@ export function FormTabs({ tabs }: { tabs: Record<string, ReactNode> }) {
     <Tabs.Root value={String(open)} onValueChange={(value) => setOpen(Number(value))} className="-mt-3">
       <Tabs.List className="flex flex-wrap border-b max-sm:justify-between">
         {parts.map(([label], index) => (
-          <Tabs.Trigger key={label} value={String(index)} className={clsx(TAB, "whitespace-nowrap max-sm:px-1")}>
+          <Tabs.Trigger
+            key={label}
+            value={String(index)}
+            className={clsx(TAB, "whitespace-nowrap max-sm:px-0.5 max-sm:text-xs")}
+          >
             {label}
           </Tabs.Trigger>
         ))}

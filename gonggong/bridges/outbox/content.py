@@ -4,13 +4,14 @@ import sys
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from gonggong.bridges.contract.posts import Post
+from gonggong.bridges.contract.posts import Post, Upload
 from gonggong.bridges.models import Delivery
 from gonggong.bridges.outbox import cards
 from gonggong.bridges.outbox.parts import RETIRED, unsent
-from gonggong.bridges.outbox.rendering import Posts, Screen, clip, message_post, notice_post, uploads
+from gonggong.bridges.outbox.rendering import Posts, Screen, clip, message_post, notice_post, shown_as_image, uploads
 from gonggong.bridges.outbox.splitting import split
-from gonggong.groups.models import Message
+from gonggong.groups.attachments import stored_file
+from gonggong.groups.models import Attachment, Message
 from gonggong.runs import asks
 from gonggong.runs.models import ACTIVE, Approval, Question, Run, RunState
 
@@ -58,6 +59,8 @@ def entry(post: Post) -> str:
 
 def _own_content(screen: Screen, delivery: Delivery) -> Content:
     message = delivery.message
+    if delivery.given:
+        return _outside_content(screen, delivery.given)
     if not message:
         assert delivery.notice
         return Content({"0": (post := notice_post(screen, delivery.notice))}, post)
@@ -82,6 +85,18 @@ def _own_content(screen: Screen, delivery: Delivery) -> Content:
     if screen.abilities.window and unsent(delivery.parts) and asked.state != "expired":
         return Content()  # settled elsewhere before its turn came, and not worth a send
     return Content(posts, post, run.trigger, at=asked.created_at)
+
+
+def _outside_content(screen: Screen, given: dict[str, str]) -> Content:
+    """It always names its sender, so that it cannot pass for the server's own words."""
+    post = Post(given["author"], screen.say("im_from_program"), text=given["text"], literal=given["kind"] == "text")
+    if "file" not in given:
+        return Content(screen.spread(post), post)
+    if not (file := Attachment.objects.filter(id=given["file"]).first()):
+        return Content()
+    upload = Upload(file.name, stored_file(file.id), given["kind"] != "file" and shown_as_image(file))
+    caption = screen.spread(replace(post, footer=screen.say("im_file", name=file.name)))
+    return Content(caption | {file.id: Post(upload=upload)})
 
 
 def _run_content(screen: Screen, run: Run, delivery: Delivery) -> Content:

@@ -16,7 +16,7 @@ from gonggong.bridges.outbox.parts import WHOLE
 from gonggong.bridges.outbox.splitting import split
 from gonggong.bridges.platforms import abilities_in
 from gonggong.groups.attachments import stored_file
-from gonggong.groups.models import Message
+from gonggong.groups.models import Attachment, Message
 from gonggong.runs.asks import Asked
 from gonggong.system.wording import word
 
@@ -87,7 +87,10 @@ class Screen:
         if len(texts) > most:
             opening = replace(post, text=texts[0], footer=f"{self.say('im_rest_in_file')}\n{post.footer}".strip())
             return {"0": opening, WHOLE: Post(upload=Upload(self.say("im_whole_text_file"), post.text.encode()))}
-        posts = [Post(post.author, f"{number}/{len(texts)}", text=text) for number, text in enumerate(texts, 1)]
+        posts = [
+            Post(post.author, f"{number}/{len(texts)}", text=text, literal=post.literal)
+            for number, text in enumerate(texts, 1)
+        ]
         posts[0] = replace(post, text=texts[0], footer="", buttons=())
         posts[-1] = replace(posts[-1], footer=post.footer, buttons=post.buttons)
         return {str(slot): each for slot, each in enumerate(posts)}
@@ -134,13 +137,13 @@ def notice_post(screen: Screen, notice: dict[str, Any]) -> Post:
     return Post(text=text if screen.fits(text) else "".join(screen.cut(text, 1)), literal=True)
 
 
+def shown_as_image(file: Attachment) -> bool:
+    return bool(file.image_type) and file.name.lower().endswith(SHOWN_IMAGES)
+
+
 def uploads(screen: Screen, message: Message) -> Posts:
     return {
-        file.id: Post(
-            upload=Upload(
-                file.name, stored_file(file.id), bool(file.image_type) and file.name.lower().endswith(SHOWN_IMAGES)
-            )
-        )
+        file.id: Post(upload=Upload(file.name, stored_file(file.id), shown_as_image(file)))
         for file in message.attachments.all()
         if 0 < file.size <= screen.abilities.max_upload
     }

@@ -12,6 +12,7 @@ from django.db.models import F
 from gonggong.bridges.connections import lease_name
 from gonggong.bridges.inbox import storing
 from gonggong.bridges.models import Connection, Delivery, Inbound, Link
+from gonggong.bridges.outbox import outside
 from gonggong.bridges.running.plumbing import nap, new_http, query
 from gonggong.bridges.running.session import Session
 from gonggong.system import broadcast, leases
@@ -95,6 +96,7 @@ class Keeper:
 
 def _with_work() -> set[str]:
     storing.forget_old()
+    outside.forget_old()
     behind = Link.objects.filter(seq__lt=F("group__seq"))
     queued = Delivery.objects.filter(due__isnull=False).exclude(state=Delivery.State.HELD)
     by_chat = (behind, queued, Delivery.objects.filter(live=True))

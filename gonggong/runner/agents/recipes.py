@@ -14,7 +14,7 @@ import tomlkit
 
 from gonggong.protocol.base import Problem
 from gonggong.runner.agents.providers import Account
-from gonggong.runner.tools import mcp_server
+from gonggong.runner.tools import mcp_server, mcp_stdio
 from gonggong.runner.tools.client import SEAT_VARIABLE, SOCKET_VARIABLE
 
 # A call of our tools may wait for a person, and the server decides for how long. ACP cannot set a tool's timeout, so
@@ -79,7 +79,7 @@ _CODEX_OFFLINE = {"features": dict.fromkeys(("plugins", "apps", "remote_plugin",
 def codex(wish: Wish) -> Recipe:
     recipe = Recipe(env={"INITIAL_AGENT_MODE": "read-only"}, knows_tools=True)
     tools = _OUR_TOOLS | {"env_vars": [SOCKET_VARIABLE, SEAT_VARIABLE], "tool_timeout_sec": _TOOL_SECONDS}
-    config = _CODEX_DEFAULTS | {"mcp_servers": {mcp_server.NAME: tools}}
+    config = _CODEX_DEFAULTS | {"mcp_servers": {mcp_stdio.NAME: tools}}
     if wish.model:
         config["model"] = wish.model
     address = variable = ""
@@ -172,7 +172,7 @@ _QWEN_ASKS = {"permissions": {"ask": ["Bash", "Read", "Edit", "WebFetch"]}}  # t
 
 def qwen(wish: Wish) -> Recipe:
     defaults = wish.home / "defaults.json"
-    tools = json.dumps({mcp_server.NAME: _OUR_TOOLS | {"timeout": _TOOL_SECONDS * 1000}})
+    tools = json.dumps({mcp_stdio.NAME: _OUR_TOOLS | {"timeout": _TOOL_SECONDS * 1000}})
     recipe = Recipe(
         [
             "--acp",

@@ -1,1 +1,1 @@
-"""The bot's tools. `client` and `mcp_server` run in an agent's processes, and import only the standard library."""
+"""The bot's tools. `client` and `mcp_*` run in an agent's processes, and import only the standard library."""

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from gonggong.protocol.tools import ToolAnswer
-from gonggong.runner.tools import mcp_server
+from gonggong.runner.tools import mcp_server, mcp_stdio
 from gonggong.runner.tools.arguments import listing
 from gonggong.runner.tools.client import LIST_TOOLS, MAX_REQUEST, SEAT_VARIABLE, SOCKET_VARIABLE
 from gonggong.runner.tools.words import words
@@ -41,7 +41,7 @@ class Access:
         # Not every agent passes its own environment on.
         env = [{"name": name, "value": value} for name, value in self.variables.items()]
         program, *arguments = mcp_server.COMMAND
-        return {"name": mcp_server.NAME, "command": program, "args": arguments, "env": env}
+        return {"name": mcp_stdio.NAME, "command": program, "args": arguments, "env": env}
 
 
 class Desk:

@@ -5,7 +5,7 @@ import shlex
 from contextlib import suppress
 
 from gonggong.runner.tools.arguments import TOOLS
-from gonggong.runner.tools.mcp_server import NAME
+from gonggong.runner.tools.mcp_stdio import NAME
 from gonggong.runner.wire import Json, dig, text_at
 
 # Words that every shell takes literally. Within double quotes, $ and ` count unless escaped; fish reads \' as a quote.

@@ -40,6 +40,18 @@ export const en = {
     requireMention: "Require an @ decision",
     requireMentionText: "Each must say whom it notifies, or that it notifies nobody.",
   },
+  agentCard: {
+    label: "Requests from outside agents",
+    publish: "Publish an agent card",
+    publishText: "Anyone with its address can read the name and the description. The role prompt stays private.",
+    rights:
+      "To give it a task, an agent needs the API token of someone who may trigger it. The run shows in their shared chat, and only people can approve.",
+    description: "Description",
+    descriptionHint: "Other agents read this to decide what to ask of it.",
+    address: "Address for A2A clients",
+    copy: "Copy the address",
+    later: "Its address shows here once the bot has been created.",
+  },
   agent: {
     ready: "Ready",
     signedOut: "Needs a key",
@@ -98,6 +110,17 @@ export const zh: typeof en = {
     messages: "运行中主动发送的消息",
     requireMention: "必须明确是否 @",
     requireMentionText: "每条消息都要指明 @ 谁，或声明不 @ 任何人。",
+  },
+  agentCard: {
+    label: "来自外部 Agent 的请求",
+    publish: "发布 Agent 卡片",
+    publishText: "知道地址的人都能看到名称和简介，角色提示词不会公开。",
+    rights: "外部 Agent 要派任务，须持有可触发该 Bot 的人的 API 令牌。运行会显示在双方共同的会话中，审批只能由人完成。",
+    description: "简介",
+    descriptionHint: "其他 Agent 据此判断可以请它做什么。",
+    address: "A2A 客户端使用的地址",
+    copy: "复制地址",
+    later: "创建 Bot 后，这里会显示它的地址。",
   },
   agent: {
     ready: "可用",

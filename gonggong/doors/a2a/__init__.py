@@ -1,0 +1,1 @@
+"""A bot as an A2A agent. Only `views` is loaded at the start: the rest import the SDK, and so protobuf."""

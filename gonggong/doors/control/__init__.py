@@ -1,0 +1,1 @@
+"""The control API: how things stand, and sending through an IM connection."""
