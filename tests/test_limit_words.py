@@ -1,8 +1,10 @@
+import re
 import time
 from datetime import UTC, datetime
 
 import pytest
 
+from gonggong.runner.habits import HABITS
 from gonggong.runner.limits import is_limit, reset_time
 
 NOW = datetime(2026, 12, 26, 9, 40, tzinfo=UTC)  # 17:40 on this machine
@@ -58,3 +60,10 @@ def test_a_limit_and_its_end_are_read(words, resets):
 )
 def test_other_errors_are_no_limits(words):
     assert not is_limit(words)
+
+
+def test_qwens_log_names_the_end_of_its_wait():
+    """Qwen Code writes this 30 seconds into a wait, too late for the tests with real agents."""
+    line = "[qwen-code] Waiting for API capacity... attempt 1, retry in 7170s"
+    said = re.search(HABITS["qwen-code"].limit_log, line)[1]
+    assert (is_limit(said), (reset_time(said, NOW) - NOW).total_seconds()) == (True, 7170)

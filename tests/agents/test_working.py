@@ -1,9 +1,11 @@
 """Each agent at work, seen through the API."""
 
 import secrets
+from datetime import UTC, datetime
 
 import pytest
 
+from tests.harness.model_server import LIMIT_SECONDS
 from tests.harness.real_agents import SET_UPS, Chat, server_with_agents, set_up_agent
 from tests.harness.waiting import eventually
 
@@ -142,6 +144,20 @@ def test_a_providers_error_fails_the_run(chat):
     run = chat.finish("[[fail 400]]")
     assert (run["state"], run["reason"], run["reply"]) == ("failed", "agent_error", "")
     assert "scripted HTTP 400" in run["reason_text"]
+
+
+def test_a_providers_limit_pauses_the_run_until_the_time_that_it_names(chat, gate):
+    before = chat.finish(f"Remember {(word := secrets.token_hex(4))}. [[say Noted.]]")
+    run = chat.admin.reach(chat.ask(f"[[limit {gate}]][[recall {word}]]"), "paused")
+    assert (run["reason"], run["reply"]) == ("agent_limited", "")
+    named = datetime.fromisoformat(run["resumes_at"]) - datetime.fromisoformat(before["ended_at"])
+    assert named.total_seconds() == pytest.approx(LIMIT_SECONDS, abs=120)
+
+    gate.touch()
+    chat.server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), run["id"])
+    run = chat.admin.finish(run["id"], timeout=120)
+    assert_replied(run, "recall=yes")
+    assert "conversation_restarted" not in [notice["code"] for notice in run["notices"]]
 
 
 def test_a_wrong_key_fails_and_a_retry_works_once_it_is_put_right(chat, model):

@@ -121,7 +121,7 @@ def test_a_pause_is_shown_and_the_answer_follows(room, server, owner, member, bo
     limit = "You've hit your limit · resets " + (until := datetime.now(UTC) + timedelta(hours=2)).strftime(
         "%H:%M (UTC)"
     )
-    run = room.ask(member, f"@dev [[think first]] [[limit {gate} {limit}]] [[big 7]]")
+    run = room.ask(member, f"@dev [[say Half done.]] [[limit {gate} {limit}]] [[big 7]]")
     room.sees(f"Paused until {until + timedelta(hours=9):%H:%M} (Asia/Tokyo)")
 
     gate.touch()

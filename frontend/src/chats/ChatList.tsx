@@ -47,7 +47,7 @@ const ChatRow = memo(function ChatRow({ group, current }: { group: Group; curren
   const { name } = useIdentity(group);
   const draft = gist(useDraft(group.id));
   const failed = useUnsent(group.id).some(({ state }) => state !== "sending");
-  const running = useActiveRuns((runs) => runs.some((run) => run.group === group.id));
+  const running = useActiveRuns((runs) => runs.some((run) => run.group === group.id && run.state !== "paused"));
   const needsMe = useAwaitingMe().some((item) => item.group === group.id);
   const last = group.last_message;
   const mark = failed ? t("outbox.failed") : draft && !current ? t("chats.draft") : undefined;
