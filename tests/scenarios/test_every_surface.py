@@ -115,7 +115,7 @@ def test_schedule(room, owner, member, group):
     room.sees("x" * 7)
 
 
-@pytest.mark.parametrize("surface", [name for name in SURFACES if name != "web"])  # the page has a test in a browser
+@pytest.mark.parametrize("surface", ["feishu", "wechat", "qq"])  # one for each way of showing progress
 def test_a_pause_is_shown_and_the_answer_follows(room, server, owner, member, bot, gate):
     owner.patch(f"/bots/{bot}", time_zone="Asia/Tokyo")
     limit = "You've hit your limit · resets " + (until := datetime.now(UTC) + timedelta(hours=2)).strftime(
