@@ -10,7 +10,7 @@ import { Dialog, DialogForm, openDialog } from "@/ui/Dialog";
 import { Input, type Values } from "@/ui/Form";
 
 const ENDS: Run["state"][] = ["completed", "failed", "stopped", "voided", "refused"];
-const OFFERED: Run["state"][] = ["running", "waiting_approval", "waiting_answer", ...ENDS];
+const OFFERED: Run["state"][] = ["running", "waiting_approval", "waiting_answer", "paused", ...ENDS];
 
 export function AddIncoming({ group }: { group: string }) {
   const { t } = useTranslation();

@@ -111,7 +111,7 @@ class Recall(APIView):
         return Response(_rendered(message))
 
 
-@extend_schema(request=None, responses=MessageSerializer)
+@extend_schema(request=None, responses={200: MessageSerializer})
 class Reaction(APIView):
     def put(self, request: Request, message_id: str, emoji: str) -> Response:
         message = visible_message(caller(request), message_id)
