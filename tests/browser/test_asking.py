@@ -1,9 +1,11 @@
 import hashlib
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_accessibility import check
+from tests.harness.browser import Tab, launch_whole
 from tests.harness.waiting import eventually
 
 QUESTIONS = [
@@ -111,9 +113,15 @@ def test_questions_are_answered_on_the_card_or_time_out(team, set_parameters):
     expect(tab.cards.last.get_by_role("definition")).to_have_text("No answer")
 
 
-def test_the_inbox_notifies_once_asked_to_and_leads_to_the_message(server, team, new_tab):
-    owner, member = team.owner, team.member
-    tab = new_tab(server, permissions=["notifications"])
+@pytest.fixture
+def notifying_tab(browser, server):
+    with launch_whole(browser) as whole:
+        yield (tab := Tab(whole, server, permissions=["notifications"]))
+    assert tab.errors == []
+
+
+def test_the_inbox_notifies_once_asked_to_and_leads_to_the_message(server, team, notifying_tab):
+    owner, member, tab = team.owner, team.member, notifying_tab
     tab.page.add_init_script(KEEP_NOTIFICATIONS)
     tab.sign_in(owner.username, f"http://127.0.0.1:{server.port}/inbox")
     owner.finish(owner.ask(team.group, "@dev [[error sample]]"))

@@ -14,6 +14,7 @@ from tests.harness.client import PASSWORD
 # Not localhost, so the page is outside a secure context, as it is for colleagues on a LAN.
 LAN_HOST = "gonggong.test"
 PATIENCE_MS = 30_000
+WHOLE = ["chromium", "chromium-browser", "google-chrome"]
 ARGUMENTS = [
     f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
@@ -28,9 +29,18 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 def launch(playwright):
-    on_path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    program = os.environ.get("GONGGONG_TEST_CHROMIUM") or on_path
-    return playwright.chromium.launch(executable_path=program, args=ARGUMENTS)
+    """The headless shell takes half the processor time of the whole browser."""
+    return _launch(playwright.chromium, ["chromium-headless-shell", *WHOLE])
+
+
+def launch_whole(beside):
+    """For what the headless shell lacks, such as notifications."""
+    return _launch(beside.browser_type, WHOLE, channel="chromium")
+
+
+def _launch(chromium, names, **playwrights_own):
+    program = os.environ.get("GONGGONG_TEST_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    return chromium.launch(args=ARGUMENTS, **{"executable_path": program} if program else playwrights_own)
 
 
 class Tab:
