@@ -8,6 +8,8 @@ def test_webhooks_token_limits_trusted_sources_and_the_reference(server, team):
     tab.button("Group settings").click()
     tab.button("Webhooks").click()
     expect(tab.dialog).to_contain_text("Off on this server")
+    refusal = team.owner.refusal("POST", f"/groups/{team.group}/outgoing-webhooks", name="CI", url=server.url)
+    assert refusal == (403, "webhook_no_targets")
     tab.button("Add", tab.dialog).click()
     tab.field("Name").fill("Nightly")
     tab.button("Add", tab.dialog).click()

@@ -59,3 +59,10 @@ test.each<[string, LiveEvent[], number]>([
   const groups = [{ id: "g", seq: 5, read_seq: 3, unread: 2 } as Group];
   expect(events.reduce(reduceGroups("me"), groups)[0]?.unread).toBe(unread);
 });
+
+test("what my webhook posts is unread, and what I write is not", () => {
+  const groups = [{ id: "g", seq: 0, read_seq: 0, unread: 0 } as Group];
+  const author = { id: "me" } as Message["author"];
+  const unread = (origin: string) => reduceGroups("me")(groups, created(1, { author, origin }))[0]?.unread;
+  expect([unread("webhook"), unread("feishu")]).toEqual([1, 0]);
+});

@@ -1,4 +1,5 @@
 import type { Group, Message } from "@/api/types";
+import { writtenBy } from "@/doors/sources";
 import type { LiveEvent, Reducer } from "./events";
 
 export interface History {
@@ -50,7 +51,7 @@ function changeGroup(group: Group, event: LiveEvent, me: string): Partial<Group>
     case "message.created": {
       const change = { seq: event.seq, last_message: event.data };
       // Whoever writes has read what came before.
-      if (event.data.author.id === me) return { ...change, read_seq: event.seq, unread: 0 };
+      if (writtenBy(me, event.data)) return { ...change, read_seq: event.seq, unread: 0 };
       const counts = event.data.kind !== "notice" && event.seq > group.read_seq;
       return { ...change, unread: group.unread + Number(counts) };
     }

@@ -2,6 +2,7 @@ import { useEffect, useState, useSyncExternalStore } from "react";
 import { api } from "@/api/client";
 import { useMe } from "@/api/session";
 import type { Group, Message } from "@/api/types";
+import { writtenBy } from "@/doors/sources";
 import { useLiveStatus } from "@/live/start";
 
 function onVisibilityChange(notify: () => void) {
@@ -30,5 +31,5 @@ export function useReading(group: Group, messages: Message[], atEnd: boolean): M
 
   return leftOff === undefined
     ? undefined
-    : messages.find((message) => message.seq > leftOff && message.kind !== "notice" && message.author.id !== me.id);
+    : messages.find((message) => message.seq > leftOff && message.kind !== "notice" && !writtenBy(me.id, message));
 }
