@@ -37,6 +37,7 @@ def test_a_member_binds_a_laptop_puts_a_bot_on_it_and_sees_it_come_and_go(server
         tab.field("Provider").select_option("deepseek")
         tab.field("API key").fill("sample-key")
         tab.button("Save").click()
+        expect(tab.field("API key")).to_have_count(0)
         expect(tab.dialog).to_contain_text("DeepSeek")
         assert "sample-key" in (laptop.data / "machine.toml").read_text()
         check(tab)
