@@ -57,7 +57,7 @@ test-docker: .venv/.installed
 	$(BIN)/pytest tests/docker $(ARGS)
 
 test-agents: install
-	scripts/test-agents $(ARGS)
+	scripts/test-agents -n 2 --dist loadfile $(ARGS)
 
 bench: install
 	$(BIN)/python -m benchmarks

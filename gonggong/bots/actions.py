@@ -19,7 +19,7 @@ from gonggong.system.audit import audit, list_changes
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
 
-LISTS = ["trigger_list", "approvers", "trusted_bots"]
+LISTS = ["trigger_list", "approvers", "project_users", "trusted_bots"]
 TRUST_SETTINGS = ["trigger_scope", "requesters_decide", "publishes_card"]
 
 
@@ -88,7 +88,7 @@ def change_bot(bot: Bot, **fields: Any) -> None:
             with writing_group(seat.group_id):
                 if "machine" in changed:
                     _release(seat)
-                    seat.workspace = None
+                    seat.workspace = seat.default_workspace = None
                 if "name" in changed and seat.member.active:
                     rename_member(seat.member, fields["name"])
                 if "approval_mode" in fields:
@@ -96,7 +96,8 @@ def change_bot(bot: Bot, **fields: Any) -> None:
                     seat.mode_override = ""
                 if changed.keys() & {"machine", "agent"}:
                     begin_afresh(seat)
-                change_seat(seat, workspace=seat.workspace, mode_override=seat.mode_override)
+                places = {"workspace": seat.workspace, "default_workspace": seat.default_workspace}
+                change_seat(seat, mode_override=seat.mode_override, **places)
         _audit_trust(bot, changed, lists)
         _audit_limits(bot, changed)
         for field, value in changed.items():

@@ -95,6 +95,7 @@ class Bot(Record):
     trigger_list = models.ManyToManyField(User, related_name="+", blank=True)
     deny_rules = models.JSONField(default=list, blank=True)  # each a `kind` and a `pattern`
     approvers = models.ManyToManyField(User, related_name="+", blank=True)
+    project_users = models.ManyToManyField(User, related_name="+", blank=True)  # may browse its owner's projects
     requesters_decide = models.BooleanField(default=False)
     trusted_bots = models.ManyToManyField("self", symmetrical=False, related_name="+", blank=True)  # other owners'
     trusted_doors = models.JSONField(default=list, blank=True)  # runs from these Doors get its mode and grants
@@ -136,6 +137,13 @@ class Workspace(Record):
     branch = models.TextField(blank=True)
     reason = models.JSONField(null=True)
 
+    # Once it is ready, it is one of this person's projects on this machine.
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    machine = models.ForeignKey(Machine, models.PROTECT, null=True, related_name="+", db_index=False)
+    label = models.TextField(blank=True)  # of the seat that it was made for
+    forgotten = models.BooleanField(default=False)  # taken off that list
+    shared = models.BooleanField(default=False)  # more than one seat may work in it
+
 
 class Seat(Record):
     """A bot in one group."""
@@ -149,7 +157,10 @@ class Seat(Record):
     group = models.ForeignKey(Group, models.CASCADE, related_name="seats")
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="seats")
     member = models.OneToOneField(Member, models.PROTECT)
-    workspace = models.OneToOneField(Workspace, models.PROTECT, null=True)
+    workspace = models.ForeignKey(Workspace, models.PROTECT, null=True)
+    default_workspace = models.ForeignKey(
+        Workspace, models.PROTECT, null=True, related_name="+"
+    )  # while it is elsewhere
     session = models.TextField(blank=True)  # the agent's id for the conversation
     context = models.JSONField(null=True)  # `used` and `size`, in tokens
     queue_mode = models.CharField(max_length=16, choices=QueueMode, default=QueueMode.FOLLOWUP)

@@ -101,7 +101,7 @@ class BotSerializer(serializers.ModelSerializer[Bot]):
         fields = [
             *["id", "owner", "name", "avatar", "role", "machine", "agent", "model"],
             *["max_runs", "approval_mode", "trigger_scope", "trigger_list", "skills", "require_mention"],
-            *["deny_rules", "approvers", "requesters_decide", "trusted_bots", "trusted_doors"],
+            *["deny_rules", "approvers", "requesters_decide", "trusted_bots", "trusted_doors", "project_users"],
             *[*LIMITS, "time_zone", "stand_in", "offered_by"],
             *["publishes_card", "card_description"],
         ]
@@ -193,13 +193,14 @@ class SeatSerializer(serializers.ModelSerializer[Seat]):
     online = serializers.SerializerMethodField()
     workspace = serializers.SerializerMethodField()
     commands = CommandSerializer(many=True, read_only=True)
+    project_users = serializers.SerializerMethodField()
     approval_mode = serializers.ChoiceField(Bot.ApprovalMode.choices, read_only=True)
 
     class Meta:
         model = Seat
         fields = read_only_fields = [
             *["group", "bot", "name", "active", "avatar", "owner", "machine", "agent", "model", "workspace"],
-            *["online", "machine_revoked", "queue_mode", "approval_mode", "commands"],
+            *["online", "machine_revoked", "queue_mode", "approval_mode", "commands", "project_users"],
         ]
 
     def get_fields(self) -> dict[str, Any]:  # `context` is taken as an attribute name
@@ -207,6 +208,9 @@ class SeatSerializer(serializers.ModelSerializer[Seat]):
 
     def get_online(self, seat: Seat) -> bool:
         return machines.is_online(seat.bot.machine_id)
+
+    def get_project_users(self, seat: Seat) -> list[str]:
+        return list(seat.bot.project_users.order_by("id").values_list("id", flat=True))
 
     @extend_schema_field(WorkspaceSerializer)
     def get_workspace(self, seat: Seat) -> Any:

@@ -35,10 +35,14 @@ def set_workspace(seat: Seat, workspace: Workspace) -> None:
     """Asking again for what the seat already has keeps it, with the work in it. The caller holds the group's lock."""
     if (current := seat.workspace) and current.state != Workspace.State.FAILED:
         if describe(current).model_dump(exclude={"id"}) == describe(workspace).model_dump(exclude={"id"}):
+            if seat.default_workspace_id:
+                change_seat(seat, default_workspace=None)
             return
         cancel_workspace(seat)
+    workspace.owner, workspace.machine = seat.bot.owner, seat.bot.machine
+    workspace.label = " - ".join(filter(None, [seat.group.name, seat.member.name]))
     workspace.save(force_insert=True)
-    change_seat(seat, workspace=workspace)
+    change_seat(seat, workspace=workspace, default_workspace=None)
     begin_afresh(seat)
     order_preparation(seat.bot.machine_id, workspace)
 

@@ -60,6 +60,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
     mentions = serializers.ListField(child=serializers.CharField(), read_only=True)
     buttons = serializers.ListField(child=serializers.CharField(), read_only=True)
     reactions = serializers.SerializerMethodField()
+    aside = serializers.SerializerMethodField()
 
     class Meta:
         model = Message
@@ -77,11 +78,19 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
                 "files",
                 "buttons",
                 "reactions",
+                "aside",
             ],
         ]
 
     def get_text(self, message: Message) -> str:
+        """Events have no reader, since the whole group gets the same ones."""
+        reader = message.aside and self.context.get("reader")
+        if reader and reader.id == message.author.user_id and not reader.limited_by:
+            return say_reason(message.aside)
         return say_reason(message.notice) if message.notice else message.text
+
+    def get_aside(self, message: Message) -> bool:
+        return bool(message.aside)
 
     def get_runs(self, message: Message) -> list[str]:
         return sorted(run.id for run in message.triggered.all())

@@ -49,9 +49,19 @@ def post_message(author: Member, kind: str, *, files: Sequence[Attachment] = (),
     return message
 
 
-def post_notice(author: Member, code: str, /, **params: object) -> Message:
-    reason = Reason(code=code, params={name: str(value) for name, value in params.items()})
-    return post_message(author, Message.Kind.NOTICE, notice=reason.model_dump())
+def post_notice(author: Member, code: str, answers: Message | None = None, /, **params: object) -> Message:
+    """One that `answers` a command reaches the chat in which that was typed, however late it comes."""
+    return post_message(author, Message.Kind.NOTICE, notice=_reason(code, params), quote=answers)
+
+
+def post_aside(command: Message, code: str, /, **params: object) -> Message:
+    """An answer for the command's sender alone. The others read only that there was one."""
+    public = _reason("answered_aside", {"name": command.author.name})
+    return post_message(command.author, Message.Kind.NOTICE, notice=public, aside=_reason(code, params), quote=command)
+
+
+def _reason(code: str, params: dict[str, object]) -> dict[str, Any]:
+    return Reason(code=code, params={name: str(value) for name, value in params.items()}).model_dump()
 
 
 def change_message(message: Message, **changes: Any) -> None:

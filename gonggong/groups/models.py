@@ -72,6 +72,7 @@ class Message(Record):
     kind = models.CharField(max_length=8, choices=Kind)
     text = models.TextField(blank=True)
     notice = models.JSONField(null=True)  # a Reason, which stands in for the text of a notice
+    aside = models.JSONField(null=True)  # another, which its author alone reads in place of that
     client_id = models.CharField(max_length=128, null=True)  # noqa: DJ001 - NULLs are exempt from `send_once`
     origin = models.CharField(max_length=16, blank=True)  # the IM platform or the Door that it came by, if any
     digest = models.CharField(max_length=64, blank=True)  # of what was sent, to tell a resend from a reused id

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from gonggong.protocol.base import Model, Workspace
 from gonggong.protocol.changes import Changes, FileContent, Folder, Undone
+from gonggong.protocol.projects import Hits, Sessions
 from gonggong.protocol.reports import Inventory
 
 A = TypeVar("A", bound=Model)
@@ -107,6 +108,34 @@ class MeasureDisk(Call[Disk]):
     type: Literal["measure_disk"] = "measure_disk"
 
 
+class Located(Model):
+    type: Literal["located"] = "located"
+    path: str = Field(max_length=4096)  # with its symlinks resolved
+    branch: str = Field(max_length=4096)
+
+
+class LocateWorkspace(Call[Located]):
+    """Refuses as CheckWorkspace does."""
+
+    type: Literal["locate_workspace"] = "locate_workspace"
+    workspace: Workspace
+
+
+class ListSessions(Call[Sessions]):
+    """The agent's conversations in these workspaces. One whose folder is gone is passed over."""
+
+    type: Literal["list_sessions"] = "list_sessions"
+    agent: str
+    model: str = ""
+    workspaces: list[Workspace]
+
+
+class SearchFiles(Call[Hits]):
+    type: Literal["search_files"] = "search_files"
+    query: str  # one line of plain text
+    workspaces: list[Workspace]
+
+
 AnyCall = Annotated[
     CheckWorkspace
     | ListAgents
@@ -116,6 +145,9 @@ AnyCall = Annotated[
     | ListFolder
     | ReadFile
     | UndoRun
-    | MeasureDisk,
+    | MeasureDisk
+    | LocateWorkspace
+    | ListSessions
+    | SearchFiles,
     Field(discriminator="type"),
 ]

@@ -140,6 +140,7 @@ class Ended(Model):
     branch: str = ""  # where the workspace stands now
     commit: str = ""
     uncommitted: bool = False  # whether it holds changes beyond that commit; looked at only where a handoff may follow
+    terminal: str = ""  # the command that carries on its conversation there
 
 
 RunEvent = Annotated[

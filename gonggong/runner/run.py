@@ -22,6 +22,7 @@ class Run:
         self._report = report
         self._numbers = itertools.count(order.last_report + 1)
         self.workspace: Path | None = None
+        self.terminal = ""
         self.appends = Appends()
         self.gate = Gate(order.policy, self.emit, order.new_keys())
         self.turn: Turn | None = None

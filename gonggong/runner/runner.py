@@ -14,9 +14,13 @@ from gonggong.protocol.calls import (
     InstallAgent,
     ListAgents,
     ListFolder,
+    ListSessions,
+    Located,
+    LocateWorkspace,
     MeasureDisk,
     ReadChanges,
     ReadFile,
+    SearchFiles,
     SetUpAgent,
     UndoRun,
 )
@@ -36,13 +40,16 @@ from gonggong.protocol.reports import LIMITED, Ended, Report
 from gonggong.protocol.tools import Server
 from gonggong.runner.agents import Agents
 from gonggong.runner.changes import Tracker
+from gonggong.runner.clipping import scrub
 from gonggong.runner.masking import mask_reasons
 from gonggong.runner.processes import Mark
+from gonggong.runner.projects.sessions import list_sessions
+from gonggong.runner.projects.text import search
 from gonggong.runner.run import Run, failure
 from gonggong.runner.seat import Seat
 from gonggong.runner.tools.desk import Desk
 from gonggong.runner.workspaces import Workspaces
-from gonggong.runner.workspaces.repository import current_head, has_changes
+from gonggong.runner.workspaces.repository import current_branch, current_head, has_changes
 
 _REMEMBERED_RUNS = 10_000
 _STOPPED = Ended(state="stopped")
@@ -64,6 +71,7 @@ class Runner:
         self._live: dict[str, Run] = {}
         self._ended: OrderedDict[tuple[str, int], None] = OrderedDict()
         self._tasks: set[asyncio.Task[None]] = set()
+        self._listing = asyncio.Semaphore(2)  # each starts an agent
         self._closed = False
 
     async def start(self) -> None:
@@ -107,6 +115,16 @@ class Runner:
                 if any(run.order.workspace.id == call.workspace.id for run in self._live.values()):
                     raise Problem("workspace_busy")
                 return await self._tracker.undo(call.run, await self._workspaces.locate(call.workspace))
+            case LocateWorkspace():
+                await self._workspaces.check(call.workspace)
+                path = await self._workspaces.locate(call.workspace)
+                return Located(path=scrub(str(path)), branch=await current_branch(path))
+            case ListSessions():
+                folders = await self._workspaces.locate_all(call.workspaces)
+                launch = await self._agents.launch(call.agent, call.model)
+                return await list_sessions(launch, self._mark.branch(), folders, self._listing)
+            case SearchFiles():
+                return await asyncio.to_thread(search, await self._workspaces.locate_all(call.workspaces), call.query)
             case MeasureDisk():
                 return await asyncio.to_thread(self._workspaces.measure)
             case ListAgents():
@@ -155,7 +173,7 @@ class Runner:
         self._ended[order.run, order.turn] = None
         if len(self._ended) > _REMEMBERED_RUNS:
             self._ended.popitem(last=False)
-        run.emit(ending)
+        run.emit(ending.model_copy(update={"terminal": run.terminal}))
 
     def _release(self, seat: str) -> None:
         for run in self._live.values():

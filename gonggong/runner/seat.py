@@ -18,6 +18,7 @@ from gonggong.runner.conversation import INTERRUPTED, Conversation
 from gonggong.runner.dialogue import Dialogue
 from gonggong.runner.habits import skills_folder
 from gonggong.runner.processes import Mark
+from gonggong.runner.projects.terminal import terminal_command
 from gonggong.runner.run import Run, failure
 from gonggong.runner.tools.briefing import Briefing
 from gonggong.runner.tools.desk import Desk
@@ -74,6 +75,8 @@ class Seat:
                 return
             finally:
                 self._run = None
+                if self._warm and run.turn and run.workspace:
+                    run.terminal = terminal_command(self._warm.launch, run.workspace, self._warm.session)
             if survivors := await self._end_agent():
                 pids = clip_line(", ".join(map(str, survivors)), MAX_TITLE)
                 run.ending = failure(Reason(code="processes_left", params={"pids": pids}))

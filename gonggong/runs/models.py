@@ -52,6 +52,7 @@ class Run(Record):
     chain = models.CharField(max_length=32, blank=True, db_index=True)  # the id of the run at hop 0
     hop = models.PositiveSmallIntegerField(default=0)
     left_at = models.JSONField(default=dict)  # the workspace's path, branch and commit when it ended
+    terminal = models.TextField(blank=True)  # the command that carries on its conversation there; for the owner alone
 
     state = models.CharField(max_length=16, choices=RunState, default=RunState.QUEUED, db_index=True)
     stopping = models.BooleanField(default=False)
@@ -69,6 +70,7 @@ class Run(Record):
     paused_at = models.DateTimeField(null=True)  # until its next turn starts
     paused_seconds = models.FloatField(default=0)  # before that
     session = models.TextField(blank=True)  # the conversation that it works in
+    opened_session = models.BooleanField(default=False)
     apart = models.BooleanField(default=False)  # which is not its seat's
 
     last_report = models.PositiveIntegerField(default=0)
@@ -97,6 +99,7 @@ class Run(Record):
             models.Index(fields=["seat", "state"], name="active_on_seat"),
             models.Index(fields=["bot", "state"], name="active_for_bot"),
             models.Index(fields=["id"], condition=models.Q(pruned=False), name="runs_with_details"),
+            models.Index(fields=["session"], condition=models.Q(opened_session=True), name="opening_runs"),
         ]
 
     def taken_additions(self) -> "models.QuerySet[Addition]":

@@ -23,12 +23,13 @@ class Place:
 def places(bot_id: str) -> dict[str, Place]:
     """The place of each of a bot's waiting runs."""
     active = Run.objects.filter(bot_id=bot_id, state__in=WAITING + LIVE)
-    columns = ("id", "seat_id", "state", "seat__workspace__state", "bot__max_runs", "seat__workspace__kind")
+    of_workspace = ("seat__workspace__state", "seat__workspace__kind", "seat__workspace__shared")
+    columns = ("id", "seat_id", "state", "bot__max_runs", *of_workspace)
     runs = list(active.order_by("-urgent", "id").values_list(*columns))
     busy = {seat for _, seat, state, *_ in runs if state in LIVE}
     waiting: Counter[str] = Counter()
     found = {}
-    for run_id, seat, state, workspace, max_runs, kind in runs:
+    for run_id, seat, state, max_runs, workspace, kind, shared in runs:
         if state in LIVE:
             continue
         waiting[seat] += 1
@@ -36,7 +37,7 @@ def places(bot_id: str) -> dict[str, Place]:
             found[run_id] = Place(waiting[seat], "workspace")
         elif seat in busy or waiting[seat] > 1:
             found[run_id] = Place(waiting[seat], "seat")
-        elif kind == Workspace.Kind.DIRECTORY and _directory_in_use(seat):
+        elif (shared or kind == Workspace.Kind.DIRECTORY) and _directory_in_use(seat):
             found[run_id] = Place(1, "directory")
         elif len(busy) >= max_runs:
             found[run_id] = Place(1, "bot")
@@ -75,7 +76,7 @@ def _dispatch_due(bot_id: str) -> None:
 
 def advance_after(run: Run) -> None:
     """Other bots that wait for its directory go first, so that no queue can keep it for ever."""
-    if run.workspace and run.workspace.kind == Workspace.Kind.DIRECTORY:
+    if run.workspace and (run.workspace.shared or run.workspace.kind == Workspace.Kind.DIRECTORY):
         waiting = Run.objects.filter(state__in=WAITING, bot__machine_id=run.machine_id).exclude(bot_id=run.bot_id)
         for bot_id in dict.fromkeys(waiting.order_by("id").values_list("bot_id", flat=True)):
             advance(bot_id)

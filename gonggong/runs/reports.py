@@ -57,7 +57,7 @@ def apply_run_reports(machine_id: str, batch: list[reports.RunReport]) -> None:
                 _apply(run, report)
             elif not isinstance(report.event, reports.Ended):
                 machines.stop_stray(machine_id, run.id)
-        run.save(update_fields=["last_report", "active_at", "reply", "reply_part", "session"])
+        run.save(update_fields=["last_report", "active_at", "reply", "reply_part", "session", "opened_session"])
 
 
 def note_dropped(machine_id: str, text: str) -> None:
@@ -82,7 +82,7 @@ def _apply(run: Run, report: reports.RunReport) -> None:
         case reports.Noticed():
             add_notice(run, event.notice)
         case reports.SessionOpened():
-            run.session = event.session
+            run.session, run.opened_session = event.session, True
             if not run.apart:
                 Seat.objects.filter(id=run.seat_id).update(session=event.session)
         case reports.Abilities():
@@ -109,6 +109,7 @@ def _apply(run: Run, report: reports.RunReport) -> None:
                 change_workspace(run.seat, state=Workspace.State.FAILED, reason=event.reason.model_dump())
             elif event.branch:
                 change_workspace(run.seat, branch=event.branch)
+            Run.objects.filter(id=run.id).update(terminal=event.terminal)
             run.left_at = event.model_dump(include={"branch", "commit", "uncommitted"})
             run.left_at["path"] = run.seat.workspace.path if run.seat.workspace else ""
             if event.reason and event.reason.code == reports.LIMITED:

@@ -71,6 +71,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     waiting_for = serializers.ChoiceField(["seat", "bot", "workspace", "directory"], read_only=True, allow_null=True)
     retried_as = serializers.CharField(source="retried_as.id", read_only=True, allow_null=True)
 
+    resumable = serializers.BooleanField(source="terminal", read_only=True)
     handed_by = serializers.SerializerMethodField()
     handoffs = HandoffSerializer(many=True, read_only=True)
     background = BackgroundSerializer(read_only=True)
@@ -86,7 +87,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *["hop", "chain", "parent", "handed_by", "handoffs", "background", "command", "scheduled", "active_at"],
             *["state", "stopping", "reason", "reason_text", "position", "waiting_for", "unreachable_since"],
             *["reply", "reply_part", "step", "plan", "notices", "created_at", "started_at", "ended_at"],
-            *["resumes_at", "paused_at", "paused_seconds"],
+            *["resumes_at", "paused_at", "paused_seconds", "resumable"],
             *["commands", "command_count", "approval_count", "question_count", "diff", "undone_by", "pruned", "usage"],
         ]
 

@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     "gonggong.runs",
     "gonggong.usage",
     "gonggong.schedules",
+    "gonggong.projects",
     "gonggong.bridges",
     "gonggong.doors",
 ]

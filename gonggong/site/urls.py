@@ -9,7 +9,18 @@ from gonggong.system import errors
 urlpatterns = [
     *(
         path("api/v1/", include(f"gonggong.{app}.api"))
-        for app in ("chat", "runs", "usage", "schedules", "gateway", "bridges", "doors", "accounts", "system")
+        for app in (
+            "chat",
+            "runs",
+            "usage",
+            "schedules",
+            "projects",
+            "gateway",
+            "bridges",
+            "doors",
+            "accounts",
+            "system",
+        )
     ),
     path("api/v1/schema", SpectacularJSONAPIView.as_view(authentication_classes=())),
     path("", include("gonggong.doors.a2a.views")),

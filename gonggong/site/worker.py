@@ -13,6 +13,7 @@ from django.db import DatabaseError, Error
 from kombu.exceptions import OperationalError
 
 from gonggong.doors.sending import keep_sending
+from gonggong.projects import errands
 from gonggong.runs.pausing import resume_due
 from gonggong.runs.tasks import sweep
 from gonggong.schedules import firing
@@ -73,6 +74,7 @@ def _keep_time() -> None:
         try:
             if not settings.SCALED or leases.take(CLOCK, 3 * SWEEP_SECONDS):
                 sweep.delay()
+                errands.give_up_overdue()
         except DatabaseError as error:
             logger.error("Cannot reach the database (%s). Trying again.", error)
         _stopping.wait(SWEEP_SECONDS)

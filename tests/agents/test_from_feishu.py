@@ -53,7 +53,9 @@ def test_a_webhook_wakes_a_bot_that_outlasts_a_limit_and_answers_in_the_chat(bri
     team = bridge.linked_chat(admin, group)
     address = server.url + admin.post(f"/groups/{group}/incoming-webhooks", name="Sample job")["url"]
 
-    (run,) = httpx.post(address, json={"text": f"@ci [[limit {gate}]][[recall nothing]]"}, trust_env=False).json()["runs"]
+    (run,) = httpx.post(address, json={"text": f"@ci [[limit {gate}]][[recall nothing]]"}, trust_env=False).json()[
+        "runs"
+    ]
 
     team.wait_for("Paused until", timeout=120)
     gate.touch()

@@ -1,12 +1,13 @@
 """Each agent at work, seen through the API."""
 
+import json
 import secrets
 from datetime import UTC, datetime
 
 import pytest
 
 from tests.harness.model_server import LIMIT_SECONDS
-from tests.harness.real_agents import SET_UPS, Chat, server_with_agents, set_up_agent
+from tests.harness.real_agents import KEY, SET_UPS, Chat, server_with_agents, set_up_agent
 from tests.harness.waiting import eventually
 
 
@@ -167,3 +168,30 @@ def test_a_wrong_key_fails_and_a_retry_works_once_it_is_put_right(chat, model):
     assert (run["state"], run["reason"], run["reply"]) == ("failed", "agent_auth", "")
     assert "Set it up with a valid key" in run["reason_text"]
     assert_replied(chat.admin.finish(chat.admin.post(f"/runs/{run['id']}/retry")["id"]), "Signed in.")
+
+
+def test_a_conversation_from_a_terminal_is_carried_on_where_the_agent_can_list_it(chat, model):
+    word, lists = secrets.token_hex(4), chat.agent != "gemini"
+    if lists:
+        chat.in_terminal(model, f"release {word}")
+    command = chat.admin.send(chat.group, f"/attach session {word}")
+
+    def answer():
+        return [
+            each["text"] for each in chat.admin.all(f"/groups/{chat.group}/messages") if each["quote"] == command["id"]
+        ]
+
+    (told,) = eventually(answer, timeout=120)
+    if not lists:
+        assert told == "Gemini CLI cannot list its conversations."
+        return
+    assert "attached the conversation" in told
+    model.requests.clear()
+    run = chat.finish("[[say Carried on.]]")
+    assert_replied(run, "Carried on.")
+    assert run["notices"] == []
+    assert any(f"release {word}" in json.dumps(body) for body in model.requests if body.get("tools"))
+    command = chat.admin.get(f"/runs/{run['id']}/terminal")["command"]
+    assert command.startswith(f"cd {chat.folder} && ")
+    assert f" {chat.agent} " in command
+    assert KEY not in command

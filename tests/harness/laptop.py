@@ -74,6 +74,7 @@ class Laptop:
     """Its machine.toml starts with the agent `mock`."""
 
     add_mock_agent, prompts, times_prompted = Server.add_mock_agent, Server.prompts, Server.times_prompted
+    begin_in_terminal = Server.begin_in_terminal
 
     def __init__(self, folder, owner):
         self.folder, self.owner = Path(folder, "laptop"), owner

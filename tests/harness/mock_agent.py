@@ -57,7 +57,8 @@ Paths are relative to the session's folder. Misbehaviour:
     [[noise N]]             write N bytes to stderr
 
 MOCK_AGENT_HOME names a folder that keeps sessions as ID.jsonl, a line for each prompt (the list of its text blocks).
-Without it a session is lost with its process. The modes are auto and ask; the models, mock-small and mock-large.
+ID.cwd names a session's folder. Without it a session is lost with its process.
+The modes are auto and ask; the models, mock-small and mock-large.
 MOCK_AGENT_QUIRKS is a comma-separated list of:
 
     steering                offer _session/steering
@@ -509,7 +510,7 @@ def initialize():
         time.sleep(600)
     abilities = {"loadSession": "no-resume" not in QUIRKS, "promptCapabilities": {"image": "no-images" not in QUIRKS}}
     if "no-resume" not in QUIRKS and "load-only" not in QUIRKS:
-        abilities["sessionCapabilities"] = {"resume": {}}
+        abilities["sessionCapabilities"] = {"resume": {}, "list": {}}
     steering = {"supported": "steering" in QUIRKS or "steering-too-late" in QUIRKS}
     return {"protocolVersion": 1, "agentCapabilities": abilities, "_meta": {"steering": steering}}
 
@@ -524,6 +525,8 @@ def open_session(method, params):
     if method == "session/new":
         session.known = True
         session.record("")
+        if HOME:
+            Path(HOME, f"{session.id}.cwd").write_text(params["cwd"])
         return {"sessionId": session.id, **session.offer()}
     if "crash-on-resume" in QUIRKS:
         os._exit(1)
@@ -537,6 +540,20 @@ def open_session(method, params):
             old.do_usage("999")
             old.open_call("read", "old step")
     return session.offer()
+
+
+def list_sessions(params):
+    """Two to a page, and those of every folder, whichever was asked for."""
+    logs, start = sorted(Path(HOME).glob("*.cwd")), int(params.get("cursor", 0))
+    logs.sort(key=lambda log: log.read_text() != params["cwd"])
+    listed = []
+    for log in logs[start : start + 2]:
+        prompts = log.with_suffix(".jsonl").read_text().splitlines()
+        when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(log.stat().st_mtime))
+        title = json.loads(prompts[0])[0] if prompts else None
+        listed.append({"sessionId": log.stem, "cwd": log.read_text(), "title": title, "updatedAt": when})
+    more = any(log.read_text() == params["cwd"] for log in logs[start + 2 :])
+    return {"sessions": listed, "nextCursor": str(start + 2) if more else None}
 
 
 def prompt(session, params):
@@ -568,6 +585,8 @@ def dispatch(method, params):
             return initialize()
         case "session/new" | "session/resume" | "session/load":
             return open_session(method, params)
+        case "session/list":
+            return list_sessions(params)
         case "session/prompt":
             return prompt(session, params)
         case "_session/steering":

@@ -8,14 +8,22 @@ with KeyedModelServer() as model, server_with_agents(tmp_path) as server:
 `scripts/test-agents` installs the agents.
 """
 
+import asyncio
 import json
 import os
+import pty
 import re
+import select
 import shutil
+import subprocess
+import termios
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from gonggong.runner.agents import Agents
 from tests.harness.model_server import LIMITED, Handler, ModelServer, plan
 from tests.harness.server import Server
 
@@ -52,6 +60,30 @@ def set_up_agent(admin, agent, model_server, **changes):
     admin.post(f"/machines/{admin.machine()['id']}/agents/{agent}/setup", **credentials(agent, model_server, **changes))
 
 
+def on_a_screen(command, sign, env, cwd):
+    """Runs a full-screen program until it draws the sign, and then ends it."""
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (40, 120))
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    program = psutil.Popen(command, env=env | {"TERM": "xterm"}, cwd=cwd, start_new_session=True, **streams)
+    deadline, screen = time.monotonic() + 60, b""
+    try:
+        while sign not in screen:
+            assert time.monotonic() < deadline, screen[-2000:]
+            if select.select([ours], [], [], 0.1)[0]:
+                screen += (drawn := os.read(ours, 65536))
+                if b"\x1b[6n" in drawn:  # it asks where the cursor is
+                    os.write(ours, b"\x1b[1;1R")
+    finally:
+        family = [program, *program.children(recursive=True)]
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+        psutil.wait_procs(family, timeout=10)
+        os.close(ours)
+        os.close(theirs)
+
+
 class Chat:
     """A group with one bot in it, and the admin who owns the bot."""
 
@@ -69,6 +101,27 @@ class Chat:
 
     def steps(self, run, kind):
         return [step for step in self.admin.all(f"/runs/{run['id']}/steps") if step["kind"] == kind]
+
+    def in_terminal(self, model_server, words):
+        """Begins a conversation with the agent's own command line, in the workspace and with the bot's settings."""
+        launch = asyncio.run(Agents(self.server.data, lambda: None).launch(self.agent, ""))
+        modules, url = INSTALLED / self.agent / "node_modules", f"{model_server.url}/v1"
+        provider = f'{{name="sample",base_url="{url}",wire_api="responses",env_key="OPENAI_API_KEY"}}'
+        trusted = f'projects={{"{self.folder}"={{trust_level="trusted"}}}}'
+        settings = ["model_provider=gonggong", f"model_providers.gonggong={provider}", trusted]
+        command = {
+            "opencode": [modules / ".bin/opencode", "run", "--title", words],
+            "claude": [next(modules.glob("@anthropic-ai/claude-agent-sdk-*/claude"), None), "--print"],
+            "codex": [modules / ".bin/codex", *(f"--config={setting}" for setting in settings)],
+            "qwen": [modules / ".bin/qwen", "--auth-type", "openai", "--prompt"],
+        }[self.agent]
+        env = launch.env | self.server.env
+        env["PATH"] = os.pathsep.join([str(INSTALLED / "node/bin"), env["PATH"]])
+        where = {"cwd": self.folder, "env": env}
+        if self.agent == "codex":  # it does not list what `codex exec` began
+            on_a_screen([*command, words], b"state=done", **where)
+        else:
+            subprocess.run([*command, words], stdin=subprocess.DEVNULL, timeout=120, check=True, **where)
 
     def processes(self):
         """Whatever runs in the workspace: the agent and its commands."""

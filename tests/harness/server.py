@@ -66,11 +66,19 @@ class Server:
         self.sessions.mkdir(exist_ok=True)
         with (self.data / "machine.toml").open("a") as file:
             print(f"\n[agents.{name}]\ncommand = {json.dumps([sys.executable, str(MOCK_AGENT)])}", file=file)
+            print('resume = ["mock", "--resume"]', file=file)
             print(f'env = {{ MOCK_AGENT_HOME = "{self.sessions}", MOCK_AGENT_QUIRKS = "{quirks}" }}', file=file)
 
     def prompts(self):
         """The text blocks of every prompt that a mock agent has had."""
-        return [json.loads(line) for file in self.sessions.iterdir() for line in file.read_text().splitlines()]
+        return [json.loads(line) for file in self.sessions.glob("*.jsonl") for line in file.read_text().splitlines()]
+
+    def begin_in_terminal(self, folder, words):
+        """A conversation as the mock agent keeps one. Gives its id."""
+        session = os.urandom(8).hex()
+        (self.sessions / f"{session}.jsonl").write_text(json.dumps([words]) + "\n")
+        (self.sessions / f"{session}.cwd").write_text(str(folder))
+        return session
 
     def times_prompted(self, words):
         return sum(words in blocks[-1] for blocks in self.prompts())

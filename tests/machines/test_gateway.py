@@ -68,6 +68,21 @@ def test_files_tools_and_what_is_too_long_for_the_socket(owner, group, bot, lapt
     assert max(len("".join(blocks).encode()) for blocks in laptop.prompts()) > link.MAX_FRAME
 
 
+def test_projects_and_conversations_are_found_on_the_machine(owner, group, bot, laptop):
+    (folder := laptop.home / "shop").mkdir()
+    (folder / "notes.txt").write_text("the launch is in May")
+    seat, session = f"/groups/{group}/bots/{bot}", laptop.begin_in_terminal(folder, "an idea at home")
+    assert owner.refusal("POST", f"{seat}/projects", path=str(laptop.home)) == (400, "directory_too_wide")
+    owner.post(f"{seat}/projects", path=str(folder))
+    assert [hit["text"] for hit in owner.all(f"{seat}/search", q="launch")] == ["the launch is in May"]
+
+    owner.send(group, "/attach session idea")
+    eventually(lambda: owner.seat(group, bot)["workspace"]["path"] == str(folder))
+    run = owner.finish(owner.ask(group, "@dev [[recall idea]]"))
+    assert run["reply"] == "recall=yes"
+    assert owner.get(f"/runs/{run['id']}/terminal")["command"] == f"cd {folder} && mock --resume {session}"
+
+
 def test_a_token_reaches_only_its_own_runs_and_its_reports_have_limits(
     server, owner, member, group, bot, laptop, gate, strangers_token
 ):

@@ -51,6 +51,10 @@ class Web:
             texts.append(" ".join(filter(None, [line.author, *parts])))
         return texts
 
+    def privately(self, person):
+        """Gives what to call for the texts that this person alone is shown."""
+        return Web(None, None, person, self.group).shown
+
     def refused(self, act, words):
         with pytest.raises(Refused, match=words):
             act()
@@ -149,6 +153,11 @@ class Feishu(Bridged):
             sent = sender.say(self.chat, text, quote=quoted)
         return self.ours(sent.id)
 
+    def privately(self, person):
+        direct = self.bridge.direct(person)
+        self.bridge.link(person, direct)
+        return lambda: [each.text for each in direct.messages]
+
     def _card(self, button):
         return self.chat.wait_for("", button=button)
 
@@ -194,6 +203,9 @@ class WeChat(Bridged):
     def shown(self):
         return [" ".join([each.text, *(file.name for file in each.files)]) for each in self.reader.messages]
 
+    def privately(self, person):
+        return lambda: [each.text for each in self._phone(person).messages]
+
     def say(self, person, text, *, quote=None, files=None):
         phone = self._phone(person)
         for name, content in (files or {}).items():
@@ -229,6 +241,10 @@ class QQ(Bridged):
 
     def shown(self):
         return [" ".join([each.text, *(file.name for file in each.files)]) for each in self.chat.messages]
+
+    def privately(self, person):
+        direct = self.bridge.linked_chat(person, None, "direct")
+        return lambda: [each.text for each in direct.messages]
 
     def say(self, person, text, *, quote=None, files=None):
         quoted = quote and self.theirs(quote, lambda: self.chat.messages)

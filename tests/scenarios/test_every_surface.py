@@ -127,3 +127,29 @@ def test_a_pause_is_shown_and_the_answer_follows(room, server, owner, member, bo
     gate.touch()
     server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), run)
     room.sees("xxxxxxx")
+
+
+@everywhere
+def test_projects_and_conversations(room, surface, server, owner, group, bot, tmp_path):
+    (folder := tmp_path / "shop").mkdir()
+    (folder / "notes.txt").write_text("the launch is in May")
+    owner.post(f"/groups/{group}/bots/{bot}/projects", path=str(folder))
+    server.begin_in_terminal(folder, "an idea at home")
+    private = room.surface.privately(owner)
+
+    for command, found in (
+        ("/projects", "p2 shop"),
+        ("/search all launch", "in May"),
+        ("/sessions search idea", "at home"),
+    ):
+        room.say(owner, command)
+        eventually(lambda: any(found in text for text in private()))  # noqa: B023
+    if surface not in ("web", "wechat"):
+        room.sees(f"for {owner.username} alone", times=3)
+        assert not any(found in text for text in room.shown() for found in ("shop", "in May", "at home"))
+
+    room.say(owner, "/attach session idea")
+    room.sees("attached the conversation")
+    assert owner.seat(group, bot)["workspace"]["path"] == str(folder)
+    room.say(owner, "/use project default")
+    room.sees("moved dev")

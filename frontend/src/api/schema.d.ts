@@ -721,6 +721,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/groups/{group_id}/bots/{bot_id}/conversation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put: operations["groups_bots_conversation_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/groups/{group_id}/bots/{bot_id}/conversations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["groups_bots_conversations_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/groups/{group_id}/bots/{bot_id}/file": {
         parameters: {
             query?: never;
@@ -745,6 +777,70 @@ export interface paths {
             cookie?: never;
         };
         get: operations["groups_bots_files_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/groups/{group_id}/bots/{bot_id}/project": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put: operations["groups_bots_project_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/groups/{group_id}/bots/{bot_id}/projects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["groups_bots_projects_retrieve"];
+        put?: never;
+        post: operations["groups_bots_projects_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/groups/{group_id}/bots/{bot_id}/projects/{project_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["groups_bots_projects_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/groups/{group_id}/bots/{bot_id}/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["groups_bots_search_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1677,6 +1773,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/runs/{run_id}/terminal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["runs_terminal_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/runs/{run_id}/undo": {
         parameters: {
             query?: never;
@@ -2059,6 +2171,7 @@ export interface components {
             requesters_decide?: boolean;
             trusted_bots?: string[];
             trusted_doors?: ("webhook" | "token" | "mcp" | "a2a")[];
+            project_users?: string[];
             daily_runs_per_person?: number | null;
             /** Format: int64 */
             daily_tokens_per_person?: number | null;
@@ -2093,6 +2206,7 @@ export interface components {
             requesters_decide?: boolean;
             trusted_bots?: string[];
             trusted_doors?: ("webhook" | "token" | "mcp" | "a2a")[];
+            project_users?: string[];
             daily_runs_per_person?: number | null;
             /** Format: int64 */
             daily_tokens_per_person?: number | null;
@@ -2157,6 +2271,9 @@ export interface components {
             problems: string[];
             invite_qr: string | null;
         };
+        ChosenRequest: {
+            id: string;
+        };
         Command: {
             name: string;
             description: string;
@@ -2215,6 +2332,19 @@ export interface components {
             version: string;
             connections: components["schemas"]["ConnectionStatus"][];
             runs: components["schemas"]["ActiveRun"][];
+        };
+        Conversation: {
+            id: string;
+            title: string;
+            project: components["schemas"]["Project"];
+            /** Format: date-time */
+            updated_at: string | null;
+            current: boolean;
+        };
+        Conversations: {
+            next: string | null;
+            whole: boolean;
+            results: components["schemas"]["Conversation"][];
         };
         Cost: {
             /** Format: double */
@@ -2341,6 +2471,17 @@ export interface components {
             binary: boolean;
             text: string;
             truncated: boolean;
+        };
+        FileHit: {
+            project: components["schemas"]["Project"];
+            path: string;
+            line: number;
+            text: string;
+        };
+        FileHits: {
+            next: string | null;
+            whole: boolean;
+            results: components["schemas"]["FileHit"][];
         };
         Firings: {
             firings: string[];
@@ -2566,6 +2707,7 @@ export interface components {
             readonly files: components["schemas"]["Attachment"][];
             readonly buttons: string[];
             readonly reactions: components["schemas"]["Reaction"][];
+            readonly aside: boolean;
         };
         MessagePage: {
             results: components["schemas"]["Message"][];
@@ -2639,6 +2781,9 @@ export interface components {
             url: string;
             /** @description By default, the final ones. */
             states?: ("queued" | "waiting_machine" | "running" | "waiting_approval" | "waiting_answer" | "paused" | "completed" | "failed" | "stopped" | "voided" | "refused")[];
+        };
+        NewProjectRequest: {
+            path: string;
         };
         NewScheduleRequest: {
             cron?: string;
@@ -2966,6 +3111,7 @@ export interface components {
             requesters_decide?: boolean;
             trusted_bots?: string[];
             trusted_doors?: ("webhook" | "token" | "mcp" | "a2a")[];
+            project_users?: string[];
             daily_runs_per_person?: number | null;
             /** Format: int64 */
             daily_tokens_per_person?: number | null;
@@ -3096,6 +3242,20 @@ export interface components {
         Posted: {
             message: string;
             runs: string[];
+        };
+        Project: {
+            id: string;
+            name: string;
+            /** @enum {string} */
+            kind: "empty" | "clone" | "directory";
+            path: string;
+            current: boolean;
+            default: boolean;
+        };
+        Projects: {
+            next: string | null;
+            whole: boolean;
+            results: components["schemas"]["Project"][];
         };
         Provider: {
             name: string;
@@ -3240,6 +3400,7 @@ export interface components {
             readonly paused_at: string | null;
             /** Format: double */
             readonly paused_seconds: number;
+            readonly resumable: boolean;
             readonly commands: components["schemas"]["RanCommand"][];
             readonly command_count: number;
             readonly approval_count: number;
@@ -3316,6 +3477,7 @@ export interface components {
             /** @enum {string} */
             readonly approval_mode: "ask" | "auto" | "yolo";
             readonly commands: components["schemas"]["Command"][];
+            readonly project_users: string[];
             readonly context: components["schemas"]["Context"] | null;
         };
         SeenRequest: {
@@ -3386,6 +3548,9 @@ export interface components {
             max_file_bytes: number;
             /** @description The platform limits sends, so they may be held. */
             reply_window: boolean;
+        };
+        Terminal: {
+            command: string;
         };
         TestSendRequest: {
             chat: string;
@@ -4775,6 +4940,60 @@ export interface operations {
             "5XX": components["responses"]["Error"];
         };
     };
+    groups_bots_conversation_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                bot_id: string;
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChosenRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Seat"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    groups_bots_conversations_retrieve: {
+        parameters: {
+            query?: {
+                q?: string;
+            };
+            header?: never;
+            path: {
+                bot_id: string;
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversations"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
     groups_bots_file_retrieve: {
         parameters: {
             query?: {
@@ -4821,6 +5040,138 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Folder"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    groups_bots_project_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                bot_id: string;
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChosenRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Seat"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    groups_bots_projects_retrieve: {
+        parameters: {
+            query?: {
+                q?: string;
+            };
+            header?: never;
+            path: {
+                bot_id: string;
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Projects"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    groups_bots_projects_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                bot_id: string;
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewProjectRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Project"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    groups_bots_projects_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                bot_id: string;
+                group_id: string;
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    groups_bots_search_retrieve: {
+        parameters: {
+            query?: {
+                q?: string;
+            };
+            header?: never;
+            path: {
+                bot_id: string;
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileHits"];
                 };
             };
             "4XX": components["responses"]["Error"];
@@ -6665,6 +7016,29 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Run"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    runs_terminal_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"];
                 };
             };
             "4XX": components["responses"]["Error"];

@@ -83,6 +83,13 @@ export function AccessFields({ settings, change, bot, machine, unasked }: Access
         chosen={settings.trigger_list}
         onChange={(trigger_list) => change({ trigger_list })}
       />
+      <People
+        label={t("projects.people")}
+        hint={t("projects.peopleText")}
+        owner={settings.owner}
+        chosen={settings.project_users}
+        onChange={(project_users) => change({ project_users })}
+      />
     </>
   );
 }

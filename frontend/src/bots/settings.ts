@@ -6,6 +6,7 @@ export const DEFAULTS = {
   trigger_scope: "members",
   trigger_list: [],
   approvers: [],
+  project_users: [],
   requesters_decide: false,
   trusted_bots: [],
   trusted_doors: [],

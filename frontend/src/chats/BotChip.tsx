@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { FileDiff, FolderOpen, GitBranch } from "lucide-react";
+import { FileDiff, FolderGit2, FolderOpen, GitBranch } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useTranslation } from "react-i18next";
 import { useMe } from "@/api/session";
@@ -8,8 +8,10 @@ import { agentLabel } from "@/bots/agents";
 import { ModeTag, SeatMode } from "@/bots/SeatMode";
 import { isWaiting } from "@/live/reply";
 import { useActiveRuns } from "@/live/runs";
+import { ProjectsDialog } from "@/projects/Projects";
 import { Avatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
+import { openDialog } from "@/ui/Dialog";
 import { ContextPanel, ContextRing } from "./Context";
 import { EditBotButton, useMemberName, useProblems, useSeatAgent, WorkspaceButton } from "./problems";
 import { QueueMode } from "./QueueMode";
@@ -66,10 +68,17 @@ function SeatDetails({ seat }: { seat: Seat }) {
           </Popover.Close>
         </div>
       )}
-      {seat.owner === me.id && (
+      {[seat.owner, ...seat.project_users].includes(me.id) && (
         <div className="flex flex-wrap gap-2">
-          <WorkspaceButton seat={seat} />
-          <EditBotButton seat={seat} />
+          <Button small icon={FolderGit2} onClick={() => openDialog(<ProjectsDialog seat={seat} />)}>
+            {t("projects.open")}
+          </Button>
+          {seat.owner === me.id && (
+            <>
+              <WorkspaceButton seat={seat} />
+              <EditBotButton seat={seat} />
+            </>
+          )}
         </div>
       )}
     </>

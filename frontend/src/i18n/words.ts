@@ -9,6 +9,7 @@ import * as entry from "./areas/entry";
 import * as im from "./areas/im";
 import * as machines from "./areas/machines";
 import * as messages from "./areas/messages";
+import * as projects from "./areas/projects";
 import * as runs from "./areas/runs";
 import * as schedules from "./areas/schedules";
 import * as shell from "./areas/shell";
@@ -28,6 +29,7 @@ export const en = {
   ...im.en,
   ...machines.en,
   ...messages.en,
+  ...projects.en,
   ...runs.en,
   ...schedules.en,
   ...shell.en,
@@ -48,6 +50,7 @@ export const zh: typeof en = {
   ...im.zh,
   ...machines.zh,
   ...messages.zh,
+  ...projects.zh,
   ...runs.zh,
   ...schedules.zh,
   ...shell.zh,

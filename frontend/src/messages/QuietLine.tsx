@@ -1,5 +1,7 @@
-import { Info, SquareSlash, Undo2 } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { EyeOff, Info, SquareSlash, Undo2 } from "lucide-react";
 import { useTranslation } from "react-i18next";
+import { api } from "@/api/client";
 import { useMe } from "@/api/session";
 import type { Message } from "@/api/types";
 import { Deliveries } from "@/im/Deliveries";
@@ -10,13 +12,25 @@ import { splitNotice } from "./rules";
 
 export const isQuiet = ({ kind, recalled }: Message) => recalled || kind === "command" || kind === "notice";
 
+/** An event has only what the whole group may read. */
+function useAside({ id, aside, author }: Message): string | undefined {
+  const { i18n } = useTranslation();
+  return useQuery({
+    queryKey: ["aside", id, i18n.language],
+    queryFn: () => api.get<Message>(`/messages/${id}`),
+    enabled: author.id === useMe().id && aside,
+    staleTime: Number.POSITIVE_INFINITY,
+  }).data?.text;
+}
+
 /** A command, its answer, or what is left of a recalled message. */
 export function QuietLine({ message }: { message: Message }) {
   const { t } = useTranslation();
   const me = useMe();
   const { kind, author, text, recalled, created_at: at } = message;
-  const Icon = recalled ? Undo2 : kind === "command" ? SquareSlash : Info;
-  const notice = kind === "notice" ? splitNotice(text) : undefined;
+  const aside = useAside(message);
+  const Icon = recalled ? Undo2 : kind === "command" ? SquareSlash : message.aside ? EyeOff : Info;
+  const notice = aside ? { prose: aside, commands: [] } : kind === "notice" ? splitNotice(text) : undefined;
   return (
     <>
       <Icon className="mx-2.5 mt-1 text-muted" />
@@ -33,6 +47,7 @@ export function QuietLine({ message }: { message: Message }) {
           <time title={fullTime(at)} className="mx-2 whitespace-nowrap text-xs">
             {clockTime(at)}
           </time>
+          {aside && <span className="whitespace-nowrap text-xs">{t("projects.onlyYou")}</span>}
           <Origin platform={message.origin} />
         </p>
         {!!notice?.commands.length && (

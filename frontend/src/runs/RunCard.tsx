@@ -12,6 +12,7 @@ import { isActive, isWaiting } from "@/live/reply";
 import { loadRun, useRun } from "@/live/runs";
 import { Markdown } from "@/markdown/Markdown";
 import { Folded } from "@/messages/Folded";
+import { TerminalButton } from "@/projects/Terminal";
 import { ActionButton } from "@/ui/Action";
 import { Button } from "@/ui/Button";
 import { Note, Tag } from "@/ui/Note";
@@ -130,6 +131,7 @@ export function RunCard({ id }: { id: string }) {
         <div className="ml-auto flex flex-wrap justify-end">
           {isWaiting(run) ? <AppendButton run={run} /> : <InterruptButton run={run} />}
           <StopButton run={run} />
+          <TerminalButton run={run} />
           {run.started_at && (
             <Button
               small

@@ -10,6 +10,18 @@ const ICONS = { message: MessageSquare, file: Paperclip, run: Bot };
 
 const ChatName = ({ group }: { group: Group }) => ` · ${useIdentity(group).name}`;
 
+export const Marked = ({ text, query }: { text: string; query: string }) =>
+  splitAtHits(text, query).map((piece, index) =>
+    index % 2 ? (
+      // biome-ignore lint/suspicious/noArrayIndexKey: the pieces have no identity but their place
+      <mark key={index} className="rounded-xs bg-warn-tint font-semibold text-warn">
+        {piece}
+      </mark>
+    ) : (
+      piece
+    ),
+  );
+
 export function HitRow({ hit, query }: { hit: Hit; query: string }) {
   const { t } = useTranslation();
   const group = useGroups().data?.find(({ id }) => id === hit.group);
@@ -28,16 +40,7 @@ export function HitRow({ hit, query }: { hit: Hit; query: string }) {
           <time className="shrink-0">{briefTime(hit.created_at)}</time>
         </span>
         <span className="wrap-anywhere line-clamp-2">
-          {splitAtHits(hit.snippet, query).map((piece, index) =>
-            index % 2 ? (
-              // biome-ignore lint/suspicious/noArrayIndexKey: the pieces have no identity but their place
-              <mark key={index} className="rounded-xs bg-warn-tint font-semibold text-warn">
-                {piece}
-              </mark>
-            ) : (
-              piece
-            ),
-          )}
+          <Marked text={hit.snippet} query={query} />
         </span>
       </span>
     </>

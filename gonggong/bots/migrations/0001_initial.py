@@ -15,6 +15,26 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="WrongCode",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=gonggong.system.db.new_id,
+                        editable=False,
+                        max_length=32,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("address", models.TextField()),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Machine",
             fields=[
                 (
@@ -31,49 +51,22 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=255)),
                 ("kind", models.CharField(choices=[("hosted", "Hosted"), ("bound", "Bound")], max_length=8)),
                 ("inventory", models.JSONField(default=dict)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
-        migrations.CreateModel(
-            name="Workspace",
-            fields=[
+                ("token_digest", models.CharField(blank=True, db_index=True, max_length=64)),
+                ("revoked", models.BooleanField(default=False)),
+                ("version", models.CharField(blank=True, max_length=64)),
+                ("protocol", models.PositiveSmallIntegerField(null=True)),
+                ("system", models.CharField(blank=True, max_length=64)),
+                ("connection", models.CharField(blank=True, max_length=32)),
+                ("last_seen_at", models.DateTimeField(null=True)),
                 (
-                    "id",
-                    models.CharField(
-                        default=gonggong.system.db.new_id,
-                        editable=False,
-                        max_length=32,
-                        primary_key=True,
-                        serialize=False,
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="machines",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[("empty", "Empty"), ("clone", "Clone"), ("directory", "Directory")], max_length=16
-                    ),
-                ),
-                ("url", models.TextField(blank=True)),
-                ("path", models.TextField(blank=True)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("none", "None"),
-                            ("preparing", "Preparing"),
-                            ("ready", "Ready"),
-                            ("failed", "Failed"),
-                        ],
-                        default="preparing",
-                        max_length=16,
-                    ),
-                ),
-                ("progress", models.PositiveSmallIntegerField(null=True)),
-                ("branch", models.TextField(blank=True)),
-                ("reason", models.JSONField(null=True)),
             ],
             options={
                 "abstract": False,
@@ -115,6 +108,9 @@ class Migration(migrations.Migration):
                 ),
                 ("deny_rules", models.JSONField(blank=True, default=list)),
                 ("requesters_decide", models.BooleanField(default=False)),
+                ("trusted_doors", models.JSONField(blank=True, default=list)),
+                ("publishes_card", models.BooleanField(default=False)),
+                ("card_description", models.CharField(blank=True, max_length=1000)),
                 (
                     "skills",
                     models.CharField(
@@ -124,12 +120,37 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("require_mention", models.BooleanField(default=True)),
+                ("daily_runs_per_person", models.PositiveIntegerField(blank=True, null=True)),
+                ("daily_tokens_per_person", models.PositiveBigIntegerField(blank=True, null=True)),
+                ("daily_runs", models.PositiveIntegerField(blank=True, null=True)),
+                ("daily_tokens", models.PositiveBigIntegerField(blank=True, null=True)),
+                ("time_zone", models.CharField(default="UTC", max_length=64)),
                 ("deleted", models.BooleanField(default=False)),
                 ("approvers", models.ManyToManyField(blank=True, related_name="+", to=settings.AUTH_USER_MODEL)),
+                (
+                    "offered_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 (
                     "owner",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT, related_name="bots", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                ("project_users", models.ManyToManyField(blank=True, related_name="+", to=settings.AUTH_USER_MODEL)),
+                (
+                    "stand_in",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="bots.bot",
                     ),
                 ),
                 ("trigger_list", models.ManyToManyField(blank=True, related_name="+", to=settings.AUTH_USER_MODEL)),
@@ -144,9 +165,64 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="MachineCode",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=gonggong.system.db.new_id,
+                        editable=False,
+                        max_length=32,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "machine",
+                    models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, to="bots.machine"),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="machine_codes",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Parcel",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=gonggong.system.db.new_id,
+                        editable=False,
+                        max_length=32,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("frame", models.TextField()),
+                ("machine", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="bots.machine")),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="PendingOrder",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(default=gonggong.system.db.new_id, max_length=32)),
                 ("body", models.JSONField()),
                 ("machine", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="bots.machine")),
             ],
@@ -203,10 +279,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("member", models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, to="groups.member")),
-                (
-                    "workspace",
-                    models.OneToOneField(null=True, on_delete=django.db.models.deletion.PROTECT, to="bots.workspace"),
-                ),
             ],
             options={
                 "abstract": False,
@@ -253,5 +325,82 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Workspace",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=gonggong.system.db.new_id,
+                        editable=False,
+                        max_length=32,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("empty", "Empty"), ("clone", "Clone"), ("directory", "Directory")], max_length=16
+                    ),
+                ),
+                ("url", models.TextField(blank=True)),
+                ("path", models.TextField(blank=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("none", "None"),
+                            ("preparing", "Preparing"),
+                            ("ready", "Ready"),
+                            ("failed", "Failed"),
+                        ],
+                        default="preparing",
+                        max_length=16,
+                    ),
+                ),
+                ("progress", models.PositiveSmallIntegerField(null=True)),
+                ("branch", models.TextField(blank=True)),
+                ("reason", models.JSONField(null=True)),
+                ("label", models.TextField(blank=True)),
+                ("forgotten", models.BooleanField(default=False)),
+                ("shared", models.BooleanField(default=False)),
+                (
+                    "machine",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="bots.machine",
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="seat",
+            name="default_workspace",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="bots.workspace"
+            ),
+        ),
+        migrations.AddField(
+            model_name="seat",
+            name="workspace",
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, to="bots.workspace"),
         ),
     ]

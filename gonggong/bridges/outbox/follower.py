@@ -6,7 +6,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from gonggong.bridges import links, people
-from gonggong.bridges.models import Chat, Delivery, Link
+from gonggong.bridges.models import Chat, Delivery, Link, RemoteMessage
 from gonggong.bridges.outbox.queue import enqueue, tell, touch
 from gonggong.bridges.platforms import abilities_in
 from gonggong.groups import log
@@ -72,7 +72,9 @@ def _take(link: Link, event: Event) -> None:
     match event.type:
         case "message.created":
             message = Message.objects.select_related("author").filter(id=event.ref).first()
-            if message and _mirrored(link, message):
+            if message and message.notice and message.quote_id:
+                _answer(link, message)
+            elif message and _mirrored(link, message):
                 show(chat, message, essential=message.kind == Message.Kind.RUN)
         case "message.updated" if message := Message.objects.filter(id=event.ref).first():
             if message.recalled:
@@ -90,6 +92,20 @@ def _take(link: Link, event: Event) -> None:
             card = asks.values_list("run__card", flat=True).first()
             if card and (link.current or cards.filter(ref=card).exists()):
                 enqueue(chat, kind, event.ref, group_id=link.group_id, message_id=card)
+
+
+def _answer(link: Link, notice: Message) -> None:
+    """A command's answer goes where it was typed. What a group chat may not read goes to the sender's direct chat."""
+    chat = link.chat
+    if not RemoteMessage.objects.filter(chat=chat, message=notice.quote_id, theirs=True).exists():
+        if _mirrored(link, notice):
+            show(chat, notice, essential=False)
+        return
+    show(chat, notice, essential=True)
+    if notice.aside and chat.kind == Chat.Kind.GROUP:
+        theirs = chat.connection.chats.filter(kind=Chat.Kind.DIRECT, person__user=notice.author.user_id)
+        if direct := theirs.order_by("id").last():
+            tell(direct, notice.aside["code"], language=notice.group.language, **notice.aside["params"])
 
 
 def _mirrored(link: Link, message: Message) -> bool:

@@ -102,7 +102,9 @@ def clip(text: str, limit: int = MAX_LINE) -> str:
 
 def message_post(screen: Screen, message: Message) -> Post:
     if message.notice:
-        return notice_post(screen, message.notice)
+        return notice_post(
+            screen, message.aside if message.aside and _is_authors(screen.chat, message) else message.notice
+        )
     files = list(message.attachments.all())
     notes = [
         screen.say("im_file" if 0 < file.size <= screen.abilities.max_upload else "im_file_on_web", name=file.name)
@@ -119,6 +121,10 @@ def message_post(screen: Screen, message: Message) -> Post:
         footer="\n".join(notes),
         buttons=screen.buttons(buttons),
     )
+
+
+def _is_authors(chat: Chat, message: Message) -> bool:
+    return bool(chat.kind == Chat.Kind.DIRECT and chat.person and chat.person.user_id == message.author.user_id)
 
 
 def _context(screen: Screen, message: Message) -> str:

@@ -79,7 +79,7 @@ class Messages(APIView):
         messages = pages.paginate_queryset(history.order_by("-seq"), request)
         cards = runs_to_render().filter(card__in=messages)
         page = {"results": messages, "next": pages.next, "newer": newer, "seq": group.seq, "cards": cards}
-        return Response(MessagePageSerializer(page).data)
+        return Response(MessagePageSerializer(page, context={"reader": caller(request)}).data)
 
     @extend_schema(request=NewMessageSerializer, responses={201: MessageSerializer})
     def post(self, request: Request, group_id: str) -> Response:
@@ -92,7 +92,8 @@ class OneMessage(APIView):
 
     @extend_schema(responses=MessageSerializer)
     def get(self, request: Request, message_id: str) -> Response:
-        return Response(_rendered(visible_message(caller(request), message_id)))
+        message = messages_to_render().get(id=visible_message(caller(request), message_id).id)
+        return Response(MessageSerializer(message, context={"reader": caller(request)}).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, message_id: str) -> Response:

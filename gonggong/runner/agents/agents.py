@@ -73,7 +73,15 @@ class Agents:
         if name not in entries:
             raise Problem("agent_unknown", agent=name)
         command, by_turn = self._own_command(name, entry), entry.usage == "turn"
-        return Launch(entry.label or name, command, env, entry.mode or "", model.strip(), counts_turns=by_turn)
+        return Launch(
+            entry.label or name,
+            command,
+            env,
+            entry.mode or "",
+            model.strip(),
+            counts_turns=by_turn,
+            resume=entry.resume,
+        )
 
     async def close(self) -> None:
         for task in (tasks := list(self._installs.values())):
@@ -162,7 +170,15 @@ class Agents:
         mode = listing.mode if entry.mode is None else entry.mode
         command = command if entry.command else command + recipe.arguments
         knows_tools = recipe.knows_tools and not entry.env.keys() & recipe.env.keys()
-        return Launch(entry.label or listing.label, command, env, mode, recipe.model, knows_tools)
+        return Launch(
+            entry.label or listing.label,
+            command,
+            env,
+            mode,
+            recipe.model,
+            knows_tools,
+            resume=entry.resume or listing.resume,
+        )
 
 
 def _is_ours(name: str) -> bool:

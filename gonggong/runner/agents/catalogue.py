@@ -38,6 +38,7 @@ class Listing:
     compiled: bool = False  # an install script puts a binary in place of the program, which then needs no Node
     binary: str = ""  # a pattern for its platform package, which npm treats as optional and drops without a word
     mode: str
+    resume: tuple[str, ...]  # in a terminal, before a session's id
     unasked: Reason  # what it does without asking us
     apis: tuple[Api, ...]
     recipe: Callable[[recipes.Wish], recipes.Recipe]
@@ -58,6 +59,7 @@ _LISTINGS = (
         mode="build",
         apis=("chat", "responses", "messages", "gemini"),
         recipe=recipes.opencode,
+        resume=("opencode", "--session"),
         unasked=Reason(code="unasked_opencode"),
         keys=("OPENCODE_API_KEY", "DEEPSEEK_API_KEY", "DASHSCOPE_API_KEY", "OPENROUTER_API_KEY"),
         variables=("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
@@ -78,6 +80,7 @@ _LISTINGS = (
         mode="default",
         apis=("messages",),
         recipe=recipes.claude,
+        resume=("claude", "--resume"),
         unasked=Reason(code="unasked_claude"),
         keys=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
         variables=("ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL", "CLAUDE_CONFIG_DIR"),
@@ -98,6 +101,7 @@ _LISTINGS = (
         mode="read-only",
         apis=("responses",),
         recipe=recipes.codex,
+        resume=("codex", "resume"),
         unasked=Reason(code="unasked_codex"),
         keys=("CODEX_API_KEY", "OPENAI_API_KEY"),
         variables=("OPENAI_BASE_URL", "CODEX_HOME"),
@@ -116,6 +120,7 @@ _LISTINGS = (
         mode="default",
         apis=("chat", "messages"),
         recipe=recipes.qwen,
+        resume=("qwen", "--resume"),
         unasked=Reason(code="unasked_qwen"),
         keys=(),  # a key variable counts only once its settings name it
         variables=("DASHSCOPE_API_KEY", "BAILIAN_CODING_PLAN_API_KEY", "QWEN_HOME"),
@@ -131,6 +136,7 @@ _LISTINGS = (
         mode="default",
         apis=("gemini",),
         recipe=recipes.gemini,
+        resume=("gemini", "--resume"),
         unasked=Reason(code="unasked_gemini"),
         keys=("GEMINI_API_KEY",),
         variables=(

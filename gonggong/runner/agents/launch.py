@@ -14,3 +14,4 @@ class Launch:
     model: str = ""  # to be chosen through the ACP session; empty when `command` or `env` already chooses it
     knows_tools: bool = False  # its own settings name our MCP server, so a session must not
     counts_turns: bool = False  # the tokens that it reports are each turn's own
+    resume: tuple[str, ...] = ()  # followed by a session's id, carries that on in a terminal

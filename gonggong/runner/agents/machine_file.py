@@ -22,7 +22,7 @@ from gonggong.runner.agents.toml_lines import line_of
 from gonggong.runner.masking import learn
 
 MAX_BYTES = 64 * 1024
-_AGENT_KEYS = ("command", "env", "label", "mode")
+_AGENT_KEYS = ("command", "env", "label", "mode", "resume")
 _ACCOUNT_KEYS = ("provider", "key", "base_url", "model")
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 _POSITION = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
@@ -39,6 +39,7 @@ class Entry:
     mode: str | None = None
     account: Account | None = None
     usage: str = "session"
+    resume: tuple[str, ...] = ()
 
 
 class _Mistake(Exception):
@@ -145,13 +146,15 @@ def _entry(name: str, value: Any) -> Entry:
     if not _NAME.fullmatch(name):
         raise _Mistake("machine_toml_name", path)
     _check_keys(table, path, _AGENT_KEYS + _ACCOUNT_KEYS if name in CATALOGUE else (*_AGENT_KEYS, "usage"))
-    for key in table.keys() - {"command", "env"}:
+    for key in table.keys() - {"command", "env", "resume"}:
         _check_text(table[key], (*path, key))
     env = _table(table.get("env", {}), (*path, "env"))
     for variable, text in env.items():
         if not re.fullmatch(r"[^=\s\0]+", variable):
             raise _Mistake("machine_toml_name", (*path, "env", variable))
         _check_text(text, (*path, "env", variable))
+    if "resume" in table:
+        _check_command(table["resume"], (*path, "resume"))
     if "command" in table:
         _check_command(table["command"], (*path, "command"))
     elif name not in CATALOGUE and name != "shell":
@@ -159,7 +162,8 @@ def _entry(name: str, value: Any) -> Entry:
     if (usage := table.get("usage", "session")) not in ("session", "turn"):
         raise _Mistake("machine_toml_usage", (*path, "usage"))
     account = _account(name, table) if table.keys() & _ACCOUNT_KEYS else None
-    return Entry(table.get("command", []), env, table.get("label", ""), table.get("mode"), account, usage)
+    resume = tuple(table.get("resume", ()))
+    return Entry(table.get("command", []), env, table.get("label", ""), table.get("mode"), account, usage, resume)
 
 
 def _account(name: str, table: dict[str, str]) -> Account:

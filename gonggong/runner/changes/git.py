@@ -55,11 +55,11 @@ class Git:
         return os.fsdecode(self.run(*arguments, given=given, accept=accept)).removesuffix("\n")
 
     @contextmanager
-    def stream(self, *arguments: str) -> Iterator[IO[bytes]]:
+    def stream(self, *arguments: str, seconds: float = _SECONDS) -> Iterator[IO[bytes]]:
         """For output of any size. The reader may leave early."""
         command, null = [*self._command, *arguments], subprocess.DEVNULL
         with subprocess.Popen(command, stdin=null, stdout=subprocess.PIPE, stderr=null, env=self._env) as git:
-            deadline = threading.Timer(_SECONDS, git.kill)
+            deadline = threading.Timer(seconds, git.kill)
             deadline.start()
             try:
                 yield cast(IO[bytes], git.stdout)

@@ -9,6 +9,7 @@ import re
 import shutil
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,6 +59,14 @@ class Workspaces:
         if preparation := self._preparing.get(workspace.id):
             await asyncio.wait([preparation.task])
         return await asyncio.to_thread(self._existing, workspace)
+
+    async def locate_all(self, workspaces: list[Workspace]) -> dict[str, Path]:
+        """By id, less those that can no longer be used."""
+        found = {}
+        for workspace in workspaces:
+            with suppress(Problem):
+                found[workspace.id] = await self.locate(workspace)
+        return found
 
     def measure(self) -> Disk:
         """Blocks."""

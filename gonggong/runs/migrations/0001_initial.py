@@ -32,11 +32,21 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("request", models.TextField()),
                 ("command", models.CharField(blank=True, max_length=8)),
+                ("model", models.CharField(blank=True, max_length=200)),
+                (
+                    "mode_limit",
+                    models.CharField(
+                        blank=True, choices=[("ask", "Ask"), ("auto", "Auto"), ("yolo", "Yolo")], max_length=8
+                    ),
+                ),
+                ("scheduled", models.BooleanField(default=False)),
+                ("door", models.CharField(blank=True, max_length=16)),
                 ("urgent", models.BooleanField(default=False)),
                 ("background", models.JSONField(default=gonggong.runs.models.no_background)),
                 ("chain", models.CharField(blank=True, db_index=True, max_length=32)),
                 ("hop", models.PositiveSmallIntegerField(default=0)),
                 ("left_at", models.JSONField(default=dict)),
+                ("terminal", models.TextField(blank=True)),
                 (
                     "state",
                     models.CharField(
@@ -46,6 +56,7 @@ class Migration(migrations.Migration):
                             ("running", "Running"),
                             ("waiting_approval", "Waiting Approval"),
                             ("waiting_answer", "Waiting Answer"),
+                            ("paused", "Paused"),
                             ("completed", "Completed"),
                             ("failed", "Failed"),
                             ("stopped", "Stopped"),
@@ -62,6 +73,14 @@ class Migration(migrations.Migration):
                 ("started_at", models.DateTimeField(null=True)),
                 ("active_at", models.DateTimeField(null=True)),
                 ("ended_at", models.DateTimeField(null=True)),
+                ("unreachable_since", models.DateTimeField(null=True)),
+                ("turn", models.PositiveSmallIntegerField(default=0)),
+                ("resumes_at", models.DateTimeField(null=True)),
+                ("paused_at", models.DateTimeField(null=True)),
+                ("paused_seconds", models.FloatField(default=0)),
+                ("session", models.TextField(blank=True)),
+                ("opened_session", models.BooleanField(default=False)),
+                ("apart", models.BooleanField(default=False)),
                 ("last_report", models.PositiveIntegerField(default=0)),
                 ("reply", models.TextField(blank=True)),
                 ("reply_part", models.PositiveIntegerField(default=0)),
@@ -70,7 +89,11 @@ class Migration(migrations.Migration):
                 ("notices", models.JSONField(default=list)),
                 ("commands", models.JSONField(default=list)),
                 ("command_count", models.PositiveIntegerField(default=0)),
+                ("approval_count", models.PositiveIntegerField(default=0)),
+                ("question_count", models.PositiveIntegerField(default=0)),
                 ("diff", models.JSONField(null=True)),
+                ("diff_turn", models.PositiveSmallIntegerField(default=0)),
+                ("pruned", models.BooleanField(default=False)),
                 (
                     "bot",
                     models.ForeignKey(
@@ -101,11 +124,7 @@ class Migration(migrations.Migration):
                 (
                     "parent",
                     models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="runs.run",
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="runs.run"
                     ),
                 ),
                 (
@@ -466,6 +485,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="run",
             index=models.Index(fields=["bot", "state"], name="active_for_bot"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(condition=models.Q(("pruned", False)), fields=["id"], name="runs_with_details"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(condition=models.Q(("opened_session", True)), fields=["session"], name="opening_runs"),
         ),
         migrations.AddConstraint(
             model_name="run",

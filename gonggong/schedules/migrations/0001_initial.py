@@ -9,9 +9,9 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("bots", "0005_machine_protocol"),
-        ("groups", "0004_message_origin"),
-        ("runs", "0006_run_scheduled"),
+        ("bots", "0001_initial"),
+        ("groups", "0001_initial"),
+        ("runs", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -35,6 +35,37 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Installation",
+            fields=[
+                ("id", models.IntegerField(default=1, primary_key=True, serialize=False)),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("folder", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Lease",
+            fields=[
+                ("name", models.CharField(max_length=128, primary_key=True, serialize=False)),
+                ("holder", models.CharField(blank=True, max_length=32)),
+                ("epoch", models.BigIntegerField(default=0)),
+                ("expires_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ParameterOverride",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "group", "name", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("group", models.CharField(max_length=32)),
+                ("name", models.CharField(max_length=64)),
+                ("value", models.IntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="ParameterValue",
             fields=[
                 ("name", models.CharField(max_length=64, primary_key=True, serialize=False)),

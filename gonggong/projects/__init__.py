@@ -1,0 +1,1 @@
+"""An owner's projects, and the conversations and text in them."""

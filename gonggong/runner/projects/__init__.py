@@ -1,0 +1,1 @@
+"""Looking through an owner's projects, for conversations and for text."""
