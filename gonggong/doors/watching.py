@@ -29,7 +29,7 @@ class Watch(Generic[T]):
     def __init__(self, request: Request, group_id: str, subject_id: str, look: Callable[[User], T]) -> None:
         self._user_id, self._language = caller(request).id, current_language()
         self._identify = partial(socket_user, request._request)
-        self._group_id, self._subject_id, self._look = group_id, subject_id, look
+        self._group_id, self.subject_id, self._look = group_id, subject_id, look
 
     def _look_as_caller(self) -> T:
         use_language(self._language)
@@ -43,7 +43,7 @@ class Watch(Generic[T]):
 
         async def hear(frame: str) -> None:
             listener.read = listener.sent  # nothing piles up here
-            if self._subject_id in frame:
+            if self.subject_id in frame:
                 woken.set()
 
         async def hang_up(code: int) -> None:

@@ -3,6 +3,7 @@
 import secrets
 import subprocess
 import sys
+from datetime import UTC, datetime
 
 import httpx
 import pytest
@@ -128,6 +129,48 @@ async def test_a_caller_cannot_approve_but_can_cancel(connect, owner, group):
         "",
     )
     assert (await client.list_tasks(types.ListTasksRequest(status=TaskState.TASK_STATE_CANCELED))).total_size == 1
+
+
+async def test_a_task_stays_working_through_a_pause(server, connect, owner, gate):
+    client, states = await connect(owner.token), []
+    async for event in client.send_message(saying(f"[[limit {gate} Usage limit. Try again in 1 hour.]] [[say end]]")):
+        update = event.status_update
+        states += [update.status.state] if event.HasField("status_update") else []
+        if "resumesAt" in update.metadata and not gate.exists():
+            assert update.status.message.parts[0].text.startswith("Paused until")
+            gate.touch()
+            server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), update.task_id)
+    assert (gate.exists(), set(states[:-1])) == (True, {TaskState.TASK_STATE_WORKING})
+    assert states[-1] == TaskState.TASK_STATE_COMPLETED
+
+
+async def test_a_task_goes_on_with_its_stand_in(server, connect, owner, group, bot, gate):
+    """Both bots meet the limit, so the stand-in pauses."""
+    owner.patch(f"/bots/{bot}", stand_in=owner.add_bot(group, "spare"))
+    client, streaming = await connect(owner.token, streaming=False, polling=True), await connect(owner.token)
+
+    async def taken_over():
+        task = await task_after(client, saying(f"[[limit {gate} Usage limit. Try again in 1 hour.]] [[say end]]"))
+        return task.id, owner.reach(owner.finish(task.id)["handoffs"][0]["run"], "paused")["id"]
+
+    async def listed(state):
+        return [task.id for task in (await client.list_tasks(types.ListTasksRequest(status=state))).tasks]
+
+    (task, heir), (unwanted, its_heir) = await taken_over(), await taken_over()
+    cancelled = await client.cancel_task(types.CancelTaskRequest(id=unwanted))
+    assert (cancelled.status.state, owner.run(its_heir)["state"]) == (TaskState.TASK_STATE_CANCELED, "stopped")
+    assert await listed(TaskState.TASK_STATE_CANCELED) == [unwanted]
+    assert (await listed(TaskState.TASK_STATE_WORKING), await listed(TaskState.TASK_STATE_SUBMITTED)) == ([task], [])
+
+    stream = streaming.subscribe(types.SubscribeToTaskRequest(id=task))
+    seen = (await anext(stream)).task
+    assert (seen.metadata["run"], "spare takes over" in seen.status.message.parts[0].text) == (heir, True)
+    gate.touch()
+    server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), heir)
+    *_, words, end = [event async for event in stream]
+    assert (words.artifact_update.task_id, end.status_update.status.state) == (task, TaskState.TASK_STATE_COMPLETED)
+    assert reply(await client.get_task(types.GetTaskRequest(id=task))) == "end"
+    assert await listed(TaskState.TASK_STATE_COMPLETED) == [task]
 
 
 async def test_messages_go_through_the_intake(connect, owner, member, group, bot):

@@ -55,6 +55,16 @@ def test_the_manuals_examples(server, bridge, owner, group, team, target, tmp_pa
     assert not [message for message in owner.all(f"/groups/{group}/messages") if "412" in message["text"]]
 
 
+def test_a_programs_message_is_marked_in_the_chat(server, owner, group, team):
+    webhook = owner.post(f"/groups/{group}/incoming-webhooks", name="CI")["url"]
+    server.client().post(f"{server.url}{webhook}", text="The build failed")
+    server.client(owner.post("/tokens", groups=[group])["token"]).send(group, "The disk is full")
+    owner.send(group, "My own words")
+    assert "via a webhook" in team.wait_for("The build failed").text
+    assert "via a limited token" in team.wait_for("The disk is full").text
+    assert "via" not in team.wait_for("My own words").text
+
+
 def test_a_repeat_is_sent_once_and_bad_sends_are_refused(owner, team, target):
     picture = ("shot.png", png())
     first = send(owner, target, picture, kind="image", client_id="once")

@@ -68,7 +68,7 @@ def test_its_words_settle_and_steer_nothing(owner, group, bot, program):
     owner.patch(f"/groups/{group}/bots/{bot}", queue_mode="interrupt")
     run = owner.ask(group, TOUCH)
     owner.approval(run)
-    for text in ("/approve", "/yolo on", "/stop"):
+    for text in ("/approve", "/yolo on", "/stop", "/mode yolo", "/use project default", "/schedule list"):
         assert program.send(group, text)["kind"] == "text"
     queued = program.ask(group, "1", quote=owner.run(run)["card"])
     refused = (403, "door_cannot_direct")

@@ -3,6 +3,7 @@
 import json
 import subprocess
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -98,6 +99,24 @@ async def test_it_asks_a_bot_and_waits_but_cannot_approve(server, owner, group, 
         latest = await call("read_group", group=group, limit=2)
         request, answer = (await call("read_group", group=group, limit=2, before=latest["earlier"]))["messages"]
         assert (request["text"], answer["author"], answer["text"]) == (asked["text"], "dev", "done")
+        assert (request["via"], "via" in answer) == ("mcp", False)
+
+
+async def test_waiting_follows_a_stand_in_through_its_pause(server, owner, group, gate, tmp_path):
+    owner.add_bot(group, "dev", stand_in=owner.add_bot(group, "spare"))
+    async with tools(server, owner.token, tmp_path) as call:
+        text = f"[[limit {gate} Usage limit. Try again in 1 hour.]] [[say end]]"
+        asked = {"group": group, "bot": "dev", "text": text, "client_id": "once"}
+        run = (await call("ask_bot", **asked))["run"]
+        heir = owner.reach(owner.finish(run)["handoffs"][0]["run"], "paused")
+        paused = await call("wait_for_run", run=run, seconds=0)
+        assert (paused["ended"], paused["stand_in"], paused["resumes_at"]) == (False, "spare", heir["resumes_at"])
+        assert await call("ask_bot", **asked) == paused
+
+        gate.touch()
+        server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), heir["id"])
+        ended = await call("wait_for_run", run=run)
+        assert (ended["run"], ended["state"], ended["reply"]) == (heir["id"], "completed", "end")
 
 
 @pytest.mark.parametrize(

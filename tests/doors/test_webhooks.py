@@ -2,21 +2,18 @@
 
 import json
 import os
-import re
 import subprocess
 from collections import defaultdict
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 from aiohttp import web
 from standardwebhooks import WebhookVerificationError
 
 from tests.harness.loopback import FakePlatform
+from tests.harness.manual import examples
 from tests.harness.server import Server
 from tests.harness.waiting import eventually
-
-MANUAL = (Path(__file__).parents[2] / "docs/integrations.md").read_text()
 
 
 class Receiver(FakePlatform):
@@ -77,19 +74,12 @@ def last_callback(person, webhook, **wanted):
 def test_the_manuals_examples(server, receiver, owner, member, group, bot):
     env = {"PATH": os.environ["PATH"], "SERVER": server.url, "TOKEN": member.token, "GROUP": group}
     env |= {"WEBHOOK": f"{server.url}/api/v1{incoming(member, group)[1]}", "RECEIVER": f"{receiver.url}/manual/204"}
-    make_token, wake_bot, add_outgoing = re.findall(r"```sh\n(.*?)```", MANUAL, re.S)
+    make_token, wake_bot, add_outgoing = examples("integrations.md", "sh")
     example = {}
-    exec(re.search(r"```python\n(.*?)```", MANUAL, re.S)[1], example)
+    exec(*examples("integrations.md", "python"), example)
 
     def shell(script):
-        """A real shell expands it. The call is made here, since the tests do not require curl."""
-        words = subprocess.check_output(
-            ["sh", "-c", f"curl() {{ printf '%s\\0' \"$@\"; }}\n{script}"], env=env, text=True
-        )
-        quiet, url, *options, data, body, _ = words.split("\0")
-        assert (quiet, set(options[::2]), data) == ("-sf", {"-H"}, "-d")
-        headers = [header.split(": ") for header in options[1::2]]
-        return server.client().http.post(url, headers=headers, content=body).raise_for_status().json()
+        return json.loads(subprocess.check_output(script, shell=True, env=env))
 
     reader, secret = server.client(shell(make_token)["token"]), shell(add_outgoing)["secret"]
     posted = shell(wake_bot)
@@ -142,6 +132,16 @@ def test_only_the_operators_addresses_are_taken(receiver, owner, group):
     for url in (f"https://{host}/a/200", f"http://name@{host}/a/200", f"{host}/a/200", "http://[", "file:///"):
         refusal = owner.refusal("POST", f"/groups/{group}/outgoing-webhooks", name="CI", url=url)
         assert refusal == (403, "webhook_target_refused"), url
+
+
+def test_a_pause_and_a_stand_in_are_told_as_the_manual_says(receiver, owner, group, gate):
+    owner.add_bot(group, "dev", stand_in=owner.add_bot(group, "spare"))
+    outgoing(owner, group, f"{receiver.url}/limit/200", states=["stopped", "paused"])
+    run = owner.ask(group, f"@dev [[limit {gate} Usage limit. Try again in 1 hour.]]")
+    first, second = (json.loads(receiver.call("limit", number)[0]) for number in (1, 2))
+    assert (first["type"], first["data"]["reason"]) == ("run.stopped", "stand_in_took_over")
+    assert (second["type"], second["data"]["chain"], bool(second["data"]["resumes_at"])) == ("run.paused", run, True)
+    assert [each["run"] for each in first["data"]["handoffs"]] == [second["data"]["id"]]
 
 
 def test_each_change_of_state_is_sent_once_and_a_failure_is_retried_across_a_crash(

@@ -113,9 +113,10 @@ def message_post(screen: Screen, message: Message) -> Post:
     buttons = [Button(text, f"say:{message.id}:{index}") for index, text in enumerate(message.buttons)]
     if screen.buttons(buttons) != tuple(buttons):
         notes.append(screen.say("im_suggestions", options=" / ".join(message.buttons)))
+    via = message.door and screen.say(f"im_via_{message.door}")  # or it would pass for the person's own words
     return Post(
         author=message.author.name,
-        status=_context(screen, message),
+        status=" · ".join(filter(None, [via, _context(screen, message)])),
         mentions=screen.mentions(message.mentions),
         text=message.text,
         footer="\n".join(notes),

@@ -22,6 +22,7 @@ from gonggong.accounts.models import User
 from gonggong.bots.models import Bot
 from gonggong.doors.a2a import asking, tasks
 from gonggong.doors.watching import Watch, streamed
+from gonggong.groups.log import writing_group
 from gonggong.runs import ending
 from gonggong.runs.models import Run
 from gonggong.system.errors import Refusal
@@ -119,14 +120,18 @@ class Call:
         check_may_write(self._user)
         if tasks.has_ended(task := tasks.task_of(run)) and task.status.state != types.TaskState.TASK_STATE_CANCELED:
             raise errors.TaskNotCancelableError(say("a2a_task_ended"))
-        ending.stop_run(run, ending.stopped_by(self._user))
+        with writing_group(run.group_id):  # so that no stand-in takes over in between
+            ending.stop_run(tasks.carrier(run), ending.stopped_by(self._user))
         return streamed(self._at_its_end(self._watch(run), lambda task: task, CANCEL_SECONDS))
 
     def _watch(self, run: Run) -> Watch[types.Task]:
         def look(user: User) -> types.Task:
-            return tasks.task_of(tasks.own_run(user, self._bot, run.id))
+            task = tasks.task_of(tasks.own_run(user, self._bot, run.id))
+            watch.subject_id = str(task.metadata["run"])  # a stand-in's words come under its own run
+            return task
 
-        return Watch(self._request, run.group_id, run.id, look)
+        watch = Watch(self._request, run.group_id, run.id, look)
+        return watch
 
     async def _at_its_end(self, watch: Watch[types.Task], shown: Shown, seconds: float) -> AsyncIterator[str]:
         try:

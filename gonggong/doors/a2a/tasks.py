@@ -8,19 +8,20 @@ from a2a.types import TaskState
 from a2a.utils.constants import DEFAULT_LIST_TASKS_PAGE_SIZE, TERMINAL_TASK_STATES
 from a2a.utils.errors import InvalidParamsError, TaskNotFoundError
 from a2a.utils.task import apply_history_length, validate_page_size
-from django.db.models import QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from gonggong.accounts.models import User
 from gonggong.bots.models import Bot
 from gonggong.groups.access import memberships
 from gonggong.groups.models import Door
-from gonggong.runs.models import WAITING, Run, RunState
+from gonggong.runs.handoffs import STOOD_IN
+from gonggong.runs.models import ACTIVE, Run, RunState
+from gonggong.runs.pausing import paused_until
 from gonggong.system.language import say, say_reason
 
-# Every other state is "working". "Input required" would ask the caller for what only a person may give.
-STATES = {
-    **dict.fromkeys(WAITING, TaskState.TASK_STATE_SUBMITTED),
+# Until then it is "submitted" or "working". "Input required" would ask the caller for what only a person may give.
+ENDINGS: dict[str, TaskState] = {
     RunState.COMPLETED: TaskState.TASK_STATE_COMPLETED,
     RunState.FAILED: TaskState.TASK_STATE_FAILED,
     RunState.STOPPED: TaskState.TASK_STATE_CANCELED,
@@ -40,30 +41,54 @@ def own_run(user: User, bot: Bot, task_id: str) -> Run:
     raise TaskNotFoundError(say("a2a_task_unknown"))
 
 
+def _carriers(chain: str | OuterRef) -> QuerySet[Run]:
+    """The first has the request now: a run that gives way to a stand-in starts no other."""
+    kept_it = Q(reason__isnull=True) | ~Q(reason__code=STOOD_IN)
+    return Run.objects.filter(kept_it, chain=chain).order_by("hop", "id")
+
+
+def carrier(run: Run) -> Run:
+    """The run itself, or that of the stand-in which took it over."""
+    return _carriers(run.id)[0]
+
+
 def has_ended(task: types.Task) -> bool:
     return task.status.state in TERMINAL_TASK_STATES
 
 
 def task_of(run: Run) -> types.Task:
+    """Once begun it is working until it ends, though it queues again after a pause or for a stand-in."""
+
     def message(name: str, role: types.Role, text: str) -> types.Message:
         parts = [types.Part(text=text)]
         return types.Message(message_id=name, task_id=run.id, context_id=run.group_id, role=role, parts=parts)
 
-    task = types.Task(id=run.id, context_id=run.group_id, metadata={"runState": run.state})
+    now = carrier(run)
+    if (now.id, now.state) != (run.id, run.state):  # it may have moved on since it was read
+        run.refresh_from_db()
+    about = {
+        "run": now.id,
+        "runState": now.state,
+        **({"resumesAt": now.resumes_at.isoformat()} if now.resumes_at else {}),
+    }
+    task = types.Task(id=run.id, context_id=run.group_id, metadata=about)
     task.history.append(message(run.trigger_id, types.Role.ROLE_USER, run.trigger.text))
-    task.status.state = STATES.get(run.state, TaskState.TASK_STATE_WORKING)
-    task.status.timestamp.FromDatetime(run.ended_at or run.started_at or run.created_at)
-    if note := _note(run):
-        task.status.message.CopyFrom(message(f"{run.id}-{run.state}", types.Role.ROLE_AGENT, note))
-    if run.reply:
-        task.artifacts.append(_reply(run.reply))
+    going = TaskState.TASK_STATE_WORKING if run.started_at else TaskState.TASK_STATE_SUBMITTED
+    task.status.state = ENDINGS.get(now.state, going)
+    task.status.timestamp.FromDatetime(now.ended_at or run.started_at or run.created_at)
+    taken_over = say_reason(run.reason) if run.reason and now.id != run.id else ""
+    if note := "\n".join(filter(None, [taken_over, _note(now)])):
+        task.status.message.CopyFrom(message(f"{now.id}-{now.turn}-{now.state}", types.Role.ROLE_AGENT, note))
+    if now.reply:
+        task.artifacts.append(_reply(now.reply))
     return task
 
 
 def _note(run: Run) -> str:
     if run.state in (RunState.WAITING_APPROVAL, RunState.WAITING_ANSWER, RunState.WAITING_MACHINE):
         return say(f"a2a_{run.state}")
-    return say_reason(run.reason) if run.reason else ""
+    reason = say_reason(run.reason) if run.reason else ""
+    return say("a2a_paused", until=paused_until(run), reason=reason) if run.resumes_at else reason
 
 
 def _reply(text: str) -> types.Artifact:
@@ -83,7 +108,7 @@ def changes(before: types.Task, after: types.Task) -> Iterator[types.StreamRespo
             last_chunk=has_ended(after),
         )
         yield types.StreamResponse(artifact_update=grown)
-    if after.status != before.status:
+    if (after.status, after.metadata) != (before.status, before.metadata):
         moved = types.TaskStatusUpdateEvent(
             task_id=after.id, context_id=after.context_id, status=after.status, metadata=after.metadata
         )
@@ -95,12 +120,15 @@ def page_of(user: User, bot: Bot, query: types.ListTasksRequest) -> types.ListTa
     validate_page_size(size := query.page_size if query.HasField("page_size") else DEFAULT_LIST_TASKS_PAGE_SIZE)
     if not ((token := query.page_token or "0").isdecimal() and len(token) < 10):
         raise InvalidParamsError(say("invalid_cursor"))
-    runs = _own(user, bot).annotate(changed=Coalesce("ended_at", "started_at", "created_at"))
+    now = _carriers(OuterRef("id"))[:1]
+    changed = Coalesce(Subquery(now.values("ended_at")), "started_at", "created_at")
+    runs = _own(user, bot).alias(changed=changed, state_now=Subquery(now.values("state")))
     if query.context_id:
         runs = runs.filter(group=query.context_id)
-    if query.status:
-        working = TaskState.TASK_STATE_WORKING
-        runs = runs.filter(state__in=[state for state in RunState.values if STATES.get(state, working) == query.status])
+    if query.status in (TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING):
+        runs = runs.filter(state_now__in=ACTIVE, started_at__isnull=query.status == TaskState.TASK_STATE_SUBMITTED)
+    elif query.status:
+        runs = runs.filter(state_now__in=[state for state, ending in ENDINGS.items() if ending == query.status])
     if query.HasField("status_timestamp_after"):
         runs = runs.filter(changed__gte=query.status_timestamp_after.ToDatetime(UTC))
     start, total = int(token), runs.count()

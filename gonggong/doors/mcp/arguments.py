@@ -63,6 +63,7 @@ class AskBot(Arguments):
 
 class WaitForRun(Arguments):
     """Wait until a run ends, and get its reply. If `ended` is false the time ran out, and you may wait again.
+    A `paused` run carries on by itself at `resumes_at`. If a `stand_in` bot took over, you get that bot's run.
     Only a person can settle a run's approvals and questions, in the chat."""
 
     run: Id

@@ -14,6 +14,7 @@ from gonggong.protocol.addresses import is_loopback
 from gonggong.runner.tools.mcp_stdio import Json, StillWanted
 
 FINAL = ("completed", "failed", "stopped", "voided", "refused")
+STOOD_IN = "stand_in_took_over"
 SEND_SECONDS = 30
 MAX_FILE = 50 * 2**20  # the most that a server can be set to take
 
@@ -91,6 +92,7 @@ class Tools:
             {
                 "author": message["author"]["name"],
                 **{name: message[name] for name in ("kind", "text", "created_at")},
+                **({"via": message["origin"]} if message["origin"] else {}),
                 **({"files": [file["name"] for file in message["files"]]} if message["files"] else {}),
                 **({"run": message["run"], "state": states.get(message["run"])} if message["run"] else {}),
             }
@@ -104,15 +106,22 @@ class Tools:
         if not (bot := next((each for each in bots if wanted in (each["id"], each["name"].casefold())), None)):
             raise Declined(f"That bot is not in the group, which has: {', '.join(b['name'] for b in bots) or 'none'}.")
         body = {"group": call.group, "bot": bot["id"], "text": call.text}
-        return _summary(self._post("control/ask", call.client_id, body))
+        return self._outcome(self._post("control/ask", call.client_id, body))
+
+    def _outcome(self, run: Json) -> Json:
+        """A stand-in has the same request, so its run is the one that counts."""
+        taken_over = {}
+        while run["reason"] == STOOD_IN and (heir := next((each for each in run["handoffs"] if each["run"]), None)):
+            run, taken_over = self._request("GET", f"runs/{heir['run']}"), {"stand_in": heir["name"]}
+        return _summary(run) | taken_over
 
     def _wait(self, call: arguments.WaitForRun, still_wanted: StillWanted) -> Json:
         deadline, pause = time.monotonic() + call.seconds, 0.1
         while True:
             over = time.monotonic() >= deadline or not still_wanted()
             try:
-                if (run := self._request("GET", f"runs/{call.run}"))["state"] in FINAL or over:
-                    return _summary(run)
+                if (outcome := self._outcome(self._request("GET", f"runs/{call.run}")))["ended"] or over:
+                    return outcome
             except Unreachable:  # a run may outlive the server's restart
                 if over:
                     raise
