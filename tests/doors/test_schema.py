@@ -26,7 +26,7 @@ CHECKS = [
 ]
 # These would clone, install, call or open whatever was made up for them.
 LEFT_OUT = re.compile(
-    r"POST /(setup|connections.*|control/.*|routes|machines/.*|.*/outgoing-webhooks)$"
+    r"POST /(setup|connections.*|routes|machines/.*|.*/outgoing-webhooks|.*/projects)$"
     r"|PATCH /(connections|routes)/|PUT .*/workspace$"
 )
 AN_ADDRESS = re.compile(r'"(host|(\w+_)?(urls?|paths?|address|workspace))": {')
