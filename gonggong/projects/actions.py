@@ -1,5 +1,7 @@
 """Listing a project, and moving a seat to another project or conversation."""
 
+from django.db.models import Sum
+
 from gonggong.accounts.models import User
 from gonggong.bots import machines
 from gonggong.bots.actions import begin_afresh, change_seat
@@ -12,10 +14,11 @@ from gonggong.projects import index
 from gonggong.projects.finding import Conversation
 from gonggong.protocol.calls import LocateWorkspace
 from gonggong.protocol.orders import ReleaseSeat
-from gonggong.runs.models import ACTIVE
+from gonggong.runs.models import ACTIVE, Run
 from gonggong.system.audit import audit
 from gonggong.system.db import writing
 from gonggong.system.errors import Refusal
+from gonggong.usage.models import Baseline, Usage
 
 DEFAULT = "default"
 
@@ -60,6 +63,10 @@ def attach(seat: Seat, user: User, conversation: Conversation, command: Message 
     if holders.filter(bot__machine=seat.bot.machine_id).exclude(id=seat.id).exists():
         raise Refusal(409, "conversation_in_use")
     _check_idle(seat)
+    earlier = Run.objects.filter(session=conversation.session, machine=seat.bot.machine_id)
+    if earlier.filter(state__in=ACTIVE).exists():  # a scheduled run's, or one that outlasts a /new
+        raise Refusal(409, "conversation_in_a_run")
+    _count_as_charged(seat, conversation.session)
     heard = seat.background_seq
     _move(seat, project.workspace)
     begin_afresh(seat)
@@ -69,6 +76,15 @@ def attach(seat: Seat, user: User, conversation: Conversation, command: Message 
     facts = {"bot": seat.member.name, "project": project.name, "id": conversation.id, "name": user.username}
     audit("conversation_attached", user, seat.group, **facts)
     post_notice(membership(user, seat.group_id), "conversation_attached", command, **facts)
+
+
+def _count_as_charged(seat: Seat, session: str) -> None:
+    """An agent may report a conversation's running totals, which hold what its earlier runs were charged."""
+    used = Usage.objects.filter(run__session=session, run__machine=seat.bot.machine_id)
+    tokens = used.aggregate(*(Sum(f"{kind}_tokens") for kind in ("input", "cached", "output")))
+    costs = used.exclude(currency="").order_by().values_list("currency").annotate(Sum("cost_millionths"))
+    totals = {"tokens": [count or 0 for count in tokens.values()]} | {f"cost {unit}": [cost] for unit, cost in costs}
+    Baseline(seat=seat, session=session, totals=totals).save()
 
 
 def _move(seat: Seat, workspace: Workspace) -> bool:

@@ -26,7 +26,7 @@ def use(call: Call) -> None:
         try:
             actions.use(seat, call.sender, wanted, call.message)
         except Refusal as refusal:
-            post_aside(call.message, refusal.code, **refusal.details)
+            call.answer(refusal.code, **refusal.details)
 
 
 def sessions(call: Call) -> None:
@@ -46,8 +46,10 @@ def attach(call: Call) -> None:
     def answer(seat: Seat, found: Found[Conversation]) -> None:
         if len(found.results) == 1:
             actions.attach(seat, call.sender, found.results[0], call.message)
-        else:
+        elif found.results:
             _list(call, "candidates", list(map(_conversation_line, found.results)), whole=True)
+        else:
+            raise Refusal(404, "candidates_none")
 
     if not (query := _after(call, "session")):
         call.answer("sessions_usage")

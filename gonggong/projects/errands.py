@@ -15,7 +15,7 @@ from gonggong.bots.models import Seat
 from gonggong.chat.commands.call import Call
 from gonggong.groups.access import memberships
 from gonggong.groups.log import writing_group
-from gonggong.groups.messages import post_aside
+from gonggong.groups.messages import post_aside, post_notice
 from gonggong.projects.index import check_may_browse
 from gonggong.projects.models import Errand
 from gonggong.protocol.base import Problem
@@ -48,8 +48,10 @@ def send(call: Call, seat: Seat, ask: Callable[[Seat], T], answer: Callable[[Sea
                     answer(now, found)
         except Refusal as refusal:
             _fail(errand, refusal.code, **refusal.details)
-        except Problem as problem:
-            _fail(errand, problem.reason.code, **problem.reason.params)
+        except Problem as problem:  # a machine's reason may name a path
+            with writing_group(seat.group_id):
+                if _claim(errand):
+                    post_aside(errand.message, problem.reason.code, **problem.reason.params)
         except Exception:
             logger.exception("A command about projects failed")
             _fail(errand, "errand_lost")
@@ -66,10 +68,10 @@ def give_up_overdue() -> None:
 
 
 def _fail(errand: Errand, code: str, /, **params: object) -> None:
-    """For the sender alone, since a machine's reason may name a path."""
+    """Said in the open, since the sender may have no direct chat in which to read it."""
     with writing_group(errand.message.group_id):
         if _claim(errand):
-            post_aside(errand.message, code, **params)
+            post_notice(errand.message.author, code, errand.message, **params)
 
 
 def _claim(errand: Errand) -> bool:

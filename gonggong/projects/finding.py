@@ -58,7 +58,7 @@ def conversations(seat: Seat, query: str = "") -> Found[Conversation]:
         Conversation(
             id=f"s{hashlib.sha256(each.id.encode()).hexdigest()[:6]}",
             session=each.id,
-            title=requests.get(each.id) or each.title,
+            title=requests.get(each.id, each.title),  # none if the request was recalled
             project=known[each.workspace],
             updated_at=each.updated_at,
             current=each.id == seat.session and not seat.restart_pending,

@@ -1,6 +1,8 @@
 """Projects, conversations and file search. The surfaces are in tests/scenarios/test_every_surface.py."""
 
+import base64
 import json
+import random
 import subprocess
 
 import pytest
@@ -9,6 +11,7 @@ from tests.harness.client import PASSWORD, Client
 from tests.harness.waiting import eventually
 
 TOKEN = "ghp_" + "Sample0123456789" * 2 + "abcd"
+KEY = base64.b64encode(random.Random(1).randbytes(66)).decode()
 
 
 class Desk:
@@ -155,6 +158,32 @@ def test_work_moves_from_a_terminal_to_the_chat_and_back(desk, server, owner, me
     assert desk.finish("[[recall meanwhile]]")["reply"] == "recall=yes"
 
 
+def test_a_paused_run_keeps_its_project_and_its_conversation(desk, owner, member, bot, gate):
+    run = owner.reach(owner.ask(desk.group, f"@dev lychee [[limit {gate}]]"), "paused")
+    desk.told("/new")
+    for command in ("/use project p2", "/attach session lychee"):
+        refusal = desk.notice(owner, command)
+        assert "have not ended" in member.get(f"/messages/{refusal['id']}")["text"]
+
+    owner.seat_bot(other := owner.create_group(), bot)
+    (found,) = owner.all(f"{desk.seat}/conversations")
+    route = f"/groups/{other}/bots/{bot}/conversation"
+    assert owner.refusal("PUT", route, id=found["id"]) == (409, "conversation_in_a_run")
+    owner.post(f"/messages/{run['trigger']}/recall")
+    owner.reach(run["id"], "stopped")
+    assert [each["title"] for each in owner.all(f"{desk.seat}/conversations")] == [""]
+    owner.put(route, id=found["id"])
+
+
+def test_an_attached_conversation_is_not_charged_again(desk):
+    desk.finish("plum [[tokens 1000 100]] [[cost 2]]")
+    desk.told("/new")
+    desk.finish("pear [[tokens 5 5]] [[cost 1]]")
+    assert "attached" in desk.told("/attach session plum")
+    usage = desk.finish("[[tokens 1200 130]] [[cost 2.5]]")["usage"]
+    assert (usage["input_tokens"], usage["output_tokens"], float(usage["cost"])) == (200, 30, 0.5)
+
+
 @pytest.mark.parametrize("repository", [True, False])
 def test_file_search_takes_text_as_text_and_is_bounded_and_masked(desk, owner, tmp_path, repository):
     if repository:
@@ -170,6 +199,8 @@ def test_file_search_takes_text_as_text_and_is_bounded_and_masked(desk, owner, t
         "generated.js": f"deploy {'x' * 100_000}\n",
         "发布.sh": f"# a.*b --open-files $(id)\nDEPLOY with {TOKEN}\naxxb\n",
         "wide.txt": f"{'a ' * 500}needle{' b' * 500}\n",
+        "greeting.txt": "Привет, École\n",
+        "key.pem": f"-----BEGIN PRIVATE KEY-----\n{KEY[:64]}\n{KEY[64:]}\n-----END PRIVATE KEY-----\n",
         "many.txt": "again\n" * 1000,
     }
     for name, text in files.items():
@@ -177,7 +208,9 @@ def test_file_search_takes_text_as_text_and_is_bounded_and_masked(desk, owner, t
 
     ((path, line, text),), whole = desk.hits("deploy")
     assert (path, line, text.startswith("DEPLOY with "), TOKEN[8:] in text, whole) == ("发布.sh", 2, True, False, True)
-    assert desk.hits(TOKEN[:12]) == ([], True)
+    for part in (TOKEN[:12], KEY[:8], KEY[-8:]):
+        assert desk.hits(part) == ([], True)
+    assert desk.hits("привет, éCOLE") == ([("greeting.txt", 1, "Привет, École")], True)
     for query in ("a.*b", "--open-files", "$(id)"):
         assert desk.hits(query) == ([("发布.sh", 1, "# a.*b --open-files $(id)")], True)
     ((_, _, text),), _ = desk.hits("needle")
