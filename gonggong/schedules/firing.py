@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.db import InterfaceError, OperationalError
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from gonggong.accounts.models import User
@@ -13,6 +13,7 @@ from gonggong.chat import intake
 from gonggong.groups.access import memberships
 from gonggong.groups.log import writing_group
 from gonggong.protocol.base import Reason
+from gonggong.runs.handoffs import STOOD_IN
 from gonggong.runs.models import ACTIVE, Run, RunState
 from gonggong.schedules import actions
 from gonggong.schedules.models import Schedule
@@ -30,7 +31,8 @@ def fire_due() -> None:
 
 
 def count_outcomes() -> None:
-    _each(Schedule.objects.filter(awaiting=True).exclude(last_run__state__in=ACTIVE), _count_outcome)
+    going_on = Run.objects.filter(chain=OuterRef("last_run"), state__in=ACTIVE)
+    _each(Schedule.objects.filter(awaiting=True).exclude(Exists(going_on)), _count_outcome)
 
 
 def _each(found: QuerySet[Schedule], handle: Callable[[Schedule], None]) -> None:
@@ -79,7 +81,15 @@ def _hindrance(schedule: Schedule) -> Reason | None:
 
 
 def _busy(schedule: Schedule) -> bool:
-    return bool(schedule.last_run and schedule.last_run.state in ACTIVE)
+    """Work that its last run handed on counts too, or a stand-in's queue would grow with each firing."""
+    return bool(schedule.last_run_id) and Run.objects.filter(chain=schedule.last_run_id, state__in=ACTIVE).exists()
+
+
+def _outcome(run: Run | None) -> str | None:
+    """Where a stand-in took over, how its run ended."""
+    while run and run.reason and run.reason["code"] == STOOD_IN:
+        run = Run.objects.filter(chain=run.chain, parent=run).order_by("id").last()
+    return run.state if run else None
 
 
 def _request(schedule: Schedule, code: str) -> Run:
@@ -102,7 +112,7 @@ def _count_outcome(schedule: Schedule) -> None:
     """A run that someone stopped counts neither way."""
     if not schedule.awaiting or _busy(schedule):
         return
-    state = schedule.last_run and schedule.last_run.state
+    state = _outcome(schedule.last_run)
     failures = 0 if state == RunState.COMPLETED else min(schedule.failures + (state in FAILED), MAX_FAILURES)
     actions.update(schedule, awaiting=False, failures=failures)
     if state in FAILED and failures == MAX_FAILURES:

@@ -89,6 +89,20 @@ def test_it_skips_while_its_run_is_live_and_pauses_after_three_failures(server, 
     assert (fire(server, owner, schedule)["reason"], len(runs(owner, group))) == ("schedule_owner_left", 3)
 
 
+def test_a_stand_ins_run_counts_as_the_schedules_own(server, owner, group, bot, gate):
+    owner.patch(f"/bots/{bot}", stand_in=owner.add_bot(group, "spare"))
+    schedule = add(owner, group, bot, f"[[limit {gate} Usage limit reached. Try again in 1 hour.]] [[error sample]]")
+    server.sql("UPDATE schedules_schedule SET failures = 2 WHERE id = %s", schedule["id"])
+    first = owner.finish(fire(server, owner, schedule)["last_run"])
+    second = owner.reach(first["handoffs"][0]["run"], "paused")["id"]
+    assert fire(server, owner, schedule)["last_run"] == first["id"]
+
+    gate.touch()
+    server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), second)
+    owner.reach(second, "failed")
+    assert eventually(lambda: owner.get(f"/schedules/{schedule['id']}")["reason"]) == "schedule_kept_failing"
+
+
 def test_only_its_owner_says_what_it_does_and_a_group_holds_twenty(server, owner, member, group, bot):
     other = server.person()
     route = f"/schedules/{add(member, group, bot, 'sample')['id']}"

@@ -56,6 +56,7 @@ function Actions({ schedule }: { schedule: Schedule }) {
 function Row({ schedule }: { schedule: Schedule }) {
   const { t } = useTranslation();
   const { bot_name: bot, owner_name: owner, last_state, time_zone } = schedule;
+  const rule = ruleOf(schedule);
   const facts = [
     t("schedules.whose", { bot, owner }),
     time_zone,
@@ -66,7 +67,9 @@ function Row({ schedule }: { schedule: Schedule }) {
       <div className="flex min-w-0 flex-1 flex-col gap-1.5">
         <div className="flex flex-wrap items-center gap-x-2">
           <span className="text-muted tabular-nums">#{schedule.number}</span>
-          <span className="wrap-anywhere font-medium">{ruleInWords(ruleOf(schedule))}</span>
+          <span className={`wrap-anywhere font-medium ${rule.repeat === "cron" ? "font-mono" : ""}`}>
+            {ruleInWords(rule)}
+          </span>
           {schedule.paused && <Tag tone="warn">{t("schedules.paused")}</Tag>}
         </div>
         <p className="wrap-anywhere whitespace-pre-wrap">{schedule.task}</p>
