@@ -34,7 +34,9 @@ def checked_workspace(machine_id: str | None, kind: str, url: str = "", path: st
 def set_workspace(seat: Seat, workspace: Workspace) -> None:
     """Asking again for what the seat already has keeps it, with the work in it. The caller holds the group's lock."""
     if (current := seat.workspace) and current.state != Workspace.State.FAILED:
-        if describe(current).model_dump(exclude={"id"}) == describe(workspace).model_dump(exclude={"id"}):
+        borrowed = seat.default_workspace_id and workspace.kind == Workspace.Kind.EMPTY  # alike, but another chat's
+        same = describe(current).model_dump(exclude={"id"}) == describe(workspace).model_dump(exclude={"id"})
+        if same and not borrowed:
             if seat.default_workspace_id:
                 change_seat(seat, default_workspace=None)
             return

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from gonggong.accounts.models import User
 from gonggong.groups.attachments import as_file
-from gonggong.groups.models import Message
+from gonggong.groups.models import Door, Message
 from gonggong.protocol.base import File
 from gonggong.runs.handoffs import stands_in
 from gonggong.runs.models import WAITING, Addition, Run
@@ -59,6 +59,7 @@ def _line(message: Message, max_text: int) -> dict[str, Any]:
     line = {
         "id": message.id,
         "from": message.author.name,
+        "via": message.door,
         "at": message.created_at.isoformat(timespec="seconds"),
         "text": text[:max_text],
         "clipped": len(text) > max_text,
@@ -109,6 +110,8 @@ class Prompt:
                 self._say("prompt_stand_in", bot=run.trigger.author.name)
         elif run.scheduled:
             self._say("prompt_scheduled", now=timezone.now().isoformat(timespec="minutes"))
+        elif run.trigger.door:
+            self._say("prompt_door", door=run.trigger.door, requester=run.requester.username)
         if run.seat.undone:
             notes = ({name: note[name] for name in ("by", "request", "files")} for note in run.seat.undone)
             self._say("prompt_undone", runs="\n".join(json.dumps(note, ensure_ascii=False) for note in notes))
@@ -152,7 +155,10 @@ class Prompt:
         earlier = conversation(self._run.group_id).filter(
             said_seq__gt=self._run.seat.restart_seq, said_seq__lt=self._run.trigger.seq
         )
-        latest = earlier.values_list("author__name", Left("text", MAX_BACKGROUND_TEXT))[:RECAP_MESSAGES]
-        lines = (json.dumps({"from": name, "text": text}, ensure_ascii=False) for name, text in reversed(latest))
-        history = "\n".join(lines)
+        latest = earlier.values_list("author__name", "origin", Left("text", MAX_BACKGROUND_TEXT))[:RECAP_MESSAGES]
+        lines = (
+            {"from": name, **({"via": origin} if origin in Door.values else {}), "text": text}
+            for name, origin, text in reversed(latest)
+        )
+        history = "\n".join(json.dumps(line, ensure_ascii=False) for line in lines)
         return history and self._word("prompt_recap", messages=history)

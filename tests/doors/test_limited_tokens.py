@@ -1,5 +1,6 @@
 """What a limited token reaches, and what holds for a run that it begins."""
 
+import json
 import re
 
 import pytest
@@ -100,3 +101,11 @@ def test_its_runs_ask_until_the_owner_allows_that_source(owner, group, bot, prog
     task = r"\u005b\u005brun touch made\u005d\u005d"  # a directive for qa, which dev must not obey
     handing = owner.finish(program.ask(group, f'@dev [[mcp handoff {{"bot": "qa", "task": "{task}"}}]]'))
     assert owner.finish(handing["handoffs"][0]["run"], "deny")["reply"] == "denied"
+
+
+def test_the_agent_is_told_which_words_a_program_sent(owner, group, bot, program):
+    program.send(group, "the build is red")
+    told = "".join(json.loads(owner.finish(program.ask(group, "@dev [[prompt]]"))["reply"]))
+    assert f'"from": "{owner.username}", "via": "token"' in told
+    assert "A program sent this request" in told
+    assert "A program sent" not in owner.finish(owner.ask(group, "@dev [[prompt]]"))["reply"]

@@ -138,6 +138,7 @@ def test_a_stand_in_takes_over_once_with_the_requests_files(server, owner, membe
     second = member.reach(first["handoffs"][0]["run"], "paused")  # it is limited too, and does not hand it back
     assert (second["bot"], second["requester"], second["hop"]) == (spare, member.id, 1)
     assert [notice["code"] for notice in second["notices"]] == ["stand_in_unavailable"]
+    assert member.refusal("POST", f"/runs/{first['id']}/retry") == (409, "run_not_ended")
     *context, request = json.loads(resume(server, member, second, gate)["reply"])
     assert request == f"[[limit {gate}]] [[prompt]]"
     assert all(words in "".join(context) for words in ("standing in for dev", "notes.txt", "do not redo"))

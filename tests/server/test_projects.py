@@ -227,3 +227,10 @@ def test_a_command_that_a_crash_cut_short_is_answered(desk, server, owner, group
     row = "INSERT INTO projects_errand (id, created_at, message_id, seat_id) VALUES (%s, '2020-01-01 00:00:00', %s, %s)"
     server.sql(row, command["id"], command["id"], seat)
     eventually(lambda: "cut short" in owner.get(f"/groups/{group}/messages")["results"][0]["text"])
+
+
+def test_an_empty_workspace_is_not_the_one_borrowed_from_another_chat(desk, owner, group, bot):
+    owner.seat_bot(other := owner.create_group(name="Other"), bot)
+    desk.told("/use project Other - dev")
+    assert desk.path() == (borrowed := owner.seat(other, bot)["workspace"]["path"])
+    assert owner.set_workspace(group, bot, kind="empty")["path"] != borrowed

@@ -58,7 +58,7 @@ export function RunBody({ run }: { run: Run }) {
   const remedies = (
     <>
       {troubled && seat && !run.retried_as && <Fix run={run} seat={seat} />}
-      {seat && run.reason !== "appended" && <Retry run={run} />}
+      {seat && run.reason !== "appended" && run.reason !== "stand_in_took_over" && <Retry run={run} />}
     </>
   );
   return (
