@@ -9,7 +9,7 @@ BUNDLE := gonggong/site/web/index.html
 PYTEST := $(BIN)/pytest -n 3 --dist loadfile
 MANAGE := GONGGONG_DATA=.cache/data $(BIN)/python manage.py
 
-.PHONY: run install prerequisites test test-bridges test-installs test-bound test-browser test-services test-docker test-agents bench lint format schema wheel
+.PHONY: run install prerequisites test test-bridges test-installs test-bound test-browser test-services test-docker test-agents bench lint format schema release wheel
 
 run: install
 	@exec $(BIN)/gonggong serve --host "$(HOST)" --port "$(PORT)" $(if $(DATA),--data "$(DATA)")
@@ -78,6 +78,9 @@ format: install
 schema: .venv/.installed frontend/node_modules/.package-lock.json
 	$(MANAGE) spectacular --format openapi-json --fail-on-warn --file frontend/openapi.json
 	$(NPM) run types
+
+release: schema
+	$(BIN)/python -m tests.promises.release
 
 wheel: | prerequisites $(UV)
 	$(UV) build --wheel
