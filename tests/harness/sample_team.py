@@ -32,7 +32,8 @@ class SampleTeam:
         ids["grant"] = owner.all(f"/bots/{bot}/grants")[0]["id"]
 
         inside = f"/groups/{group}"
-        ids["schedule"] = owner.post(f"{inside}/schedules", bot=bot, task=PRIVATE, at="2100-01-01T09:00Z")["id"]
+        ids["schedule"] = owner.post(f"{inside}/schedules", bot=bot, task=PRIVATE, cron="0 9 1 7 *")["id"]
+        owner.patch(f"/schedules/{ids['schedule']}", paused=True)
         self.incoming = owner.post(f"{inside}/incoming-webhooks", name=PRIVATE)
         self.outgoing = owner.post(f"{inside}/outgoing-webhooks", name=PRIVATE, url=f"{receiver.url}/sample/200")
         ids["project"] = owner.all(f"{inside}/bots/{bot}/projects")[0]["id"]
