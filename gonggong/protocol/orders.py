@@ -40,6 +40,20 @@ class StartRun(Model):
         return (f"{self.turn}.{number}" if self.turn else str(number) for number in count(1))
 
 
+class StartEarly(Model):
+    """Someone is writing a request: have the agent ready, with no prompt. A machine is free to ignore it."""
+
+    type: Literal["start_early"] = "start_early"
+    seat: str
+    agent: str
+    model: str
+    workspace: Workspace
+    session: str
+    language: Literal["en", "zh"]
+    skills: Literal["prompt", "global", "off"]
+    idle_seconds: float  # how long it waits for that request
+
+
 class Append(Model):
     """More words for a live run. The server queues as a new run whatever the run has not taken when it ends."""
 
@@ -100,6 +114,15 @@ class ReleaseSeat(Model):
 
 
 Order = Annotated[
-    StartRun | Append | StopRun | Decide | SetPolicy | Answer | PrepareWorkspace | CancelWorkspace | ReleaseSeat,
+    StartRun
+    | StartEarly
+    | Append
+    | StopRun
+    | Decide
+    | SetPolicy
+    | Answer
+    | PrepareWorkspace
+    | CancelWorkspace
+    | ReleaseSeat,
     Field(discriminator="type"),
 ]

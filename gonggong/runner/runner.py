@@ -33,6 +33,7 @@ from gonggong.protocol.orders import (
     PrepareWorkspace,
     ReleaseSeat,
     SetPolicy,
+    StartEarly,
     StartRun,
     StopRun,
 )
@@ -52,6 +53,7 @@ from gonggong.runner.workspaces import Workspaces
 from gonggong.runner.workspaces.repository import current_branch, current_head, has_changes
 
 _REMEMBERED_RUNS = 10_000
+_MAX_EARLY = 4  # agents that wait for a request which has not come
 _STOPPED = Ended(state="stopped")
 _MACHINE_STOPPED = failure(Reason(code="machine_stopped"))
 
@@ -88,6 +90,8 @@ class Runner:
             case StartRun() if order.run not in self._live and (order.run, order.turn) not in self._ended:
                 self._live[order.run] = Run(order, self._report)
                 self._spawn(self._execute(self._live[order.run]))
+            case StartEarly() if not self._closed and sum(seat.early for seat in self._seats.values()) < _MAX_EARLY:
+                self._seat(order.seat).start_early(order)
             case Append() if (run := self._live.get(order.run)) and not run.ending:
                 run.appends.add(order)
             case StopRun() if order.run in self._live:
@@ -151,11 +155,7 @@ class Runner:
         if self._closed:
             run.settle(_MACHINE_STOPPED)
         if run.ending is None:
-            if order.seat not in self._seats:
-                self._seats[order.seat] = Seat(
-                    self._agents, self._workspaces, self._tracker, self._mark, self._server, self._desk
-                )
-            run.work = asyncio.create_task(self._seats[order.seat].take(run))
+            run.work = asyncio.create_task(self._seat(order.seat).take(run))
             await asyncio.wait([run.work])
         ending = run.ending or _MACHINE_STOPPED
         limited = bool(ending.reason and ending.reason.code == LIMITED)
@@ -174,6 +174,11 @@ class Runner:
         if len(self._ended) > _REMEMBERED_RUNS:
             self._ended.popitem(last=False)
         run.emit(ending.model_copy(update={"terminal": run.terminal}))
+
+    def _seat(self, key: str) -> Seat:
+        if key not in self._seats:
+            self._seats[key] = Seat(self._agents, self._workspaces, self._tracker, self._mark, self._server, self._desk)
+        return self._seats[key]
 
     def _release(self, seat: str) -> None:
         for run in self._live.values():

@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from gonggong.protocol.base import MAX_TITLE, AgentCommand, Problem, Reason
+from gonggong.protocol.orders import StartEarly, StartRun
 from gonggong.protocol.reports import Ended, SessionOpened
 from gonggong.protocol.tools import Server, ToolAnswer
 from gonggong.runner.agents import Agents
@@ -54,6 +56,35 @@ class Seat:
         self._lock = asyncio.Lock()
         self._warm: Conversation | None = None
         self._idling: asyncio.Task[None] | None = None
+        self._early: asyncio.Task[None] | None = None
+        self._opened_for: str | None = None  # the `session` of the early start that left the warm agent
+
+    @property
+    def early(self) -> bool:
+        """A start that failed counts too, until its time is up, so that asking again cannot start another."""
+        return bool(self._early and not self._early.done())
+
+    def start_early(self, order: StartEarly) -> None:
+        if not (self.early or self._lock.locked()):
+            self._early = asyncio.create_task(self._wait_ready(order))
+
+    async def _wait_ready(self, order: StartEarly) -> None:
+        async with self._lock:
+            if self._warm and self._warm.agent.alive:
+                return
+            if self._idling:
+                self._idling.cancel()
+            self._idling = asyncio.current_task()
+            with suppress(Problem):  # the run will meet it again, and has a card to say so
+                workspace = await self._workspaces.locate(order.workspace)
+                talk = await self._start_agent(await self._prepare(order), workspace)
+                if not order.session:
+                    await talk.open_new()
+                if talk.session or await talk.resume(order.session):
+                    self._opened_for = order.session
+            if self._opened_for is None:
+                await self._end_agent()
+        await self._release_after(order.idle_seconds)
 
     async def take(self, run: Run) -> None:
         """Settles the run's ending. Unless the agent ended the turn itself, its processes are gone on return."""
@@ -82,6 +113,8 @@ class Seat:
                 run.ending = failure(Reason(code="processes_left", params={"pids": pids}))
 
     async def release(self) -> None:
+        if self._early:
+            self._early.cancel()  # it may hold the lock for as long as an agent takes to start
         async with self._lock:
             if self._idling:
                 self._idling.cancel()
@@ -105,17 +138,16 @@ class Seat:
         order = run.order
         run.workspace = workspace = await self._workspaces.locate(order.workspace)
         await self._tracker.begin(order.run, workspace, order.turn)
-        launch = await self._agents.launch(order.agent, order.model)
-        launch = replace(launch, env=self._access.added_to(launch.env))
+        launch = await self._prepare(order)
         attachments = Attachments(self._server, order.run, workspace)
         run.turn = turn = Turn(order, workspace, run.emit, run.gate)
         run.tools = Toolbox(self._server, order, workspace, attachments, run.gate)
         dialogue = Dialogue(run, turn, attachments, self._briefing)
-        if await self._briefing.follow(order, skills_folder(order.agent, launch.env)):
-            await self._end_agent()
 
-        talk = self._warm
-        if talk and talk.suits(launch, workspace, order.session):
+        talk, opened_for, self._opened_for = self._warm, self._opened_for, None
+        if talk and opened_for == order.session and talk.suits(launch, workspace, talk.session):
+            talk, stop_reason = await self._hold_afresh(run, dialogue, launch, workspace, order.session, opened=talk)
+        elif talk and talk.suits(launch, workspace, order.session):
             await self._tracker.ready(order.run)
             stop_reason = await dialogue.hold(talk)
         else:
@@ -124,20 +156,34 @@ class Seat:
             talk, stop_reason = await self._hold_afresh(run, dialogue, launch, workspace, talk.session)
         return _verdict(stop_reason, talk, run, turn)
 
+    async def _prepare(self, order: StartRun | StartEarly) -> Launch:
+        launch = await self._agents.launch(order.agent, order.model)
+        launch = replace(launch, env=self._access.added_to(launch.env))
+        if await self._briefing.follow(order, skills_folder(order.agent, launch.env)):
+            await self._end_agent()
+        return launch
+
     async def _hold_afresh(
-        self, run: Run, dialogue: Dialogue, launch: Launch, workspace: Path, session: str
+        self,
+        run: Run,
+        dialogue: Dialogue,
+        launch: Launch,
+        workspace: Path,
+        session: str,
+        opened: Conversation | None = None,
     ) -> tuple[Conversation, str]:
         """Holds the dialogue with a new process, in the conversation `session` unless that is lost."""
-        talk = await self._start_agent(launch, workspace)
+        talk = opened or await self._start_agent(launch, workspace)
         await self._tracker.ready(run.order.run)
-        if session and await talk.resume(session):
+        if session and (opened or await talk.resume(session)):
             stop_reason = await dialogue.hold(talk)
             # An empty refusal is how one agent admits that the session it "resumed" does not exist.
             if stop_reason != "refusal" or not (run.turn and run.turn.transcript.empty):
                 return talk, stop_reason
         if not talk.agent.alive:
             talk = await self._start_agent(launch, workspace)
-        await talk.open_new()
+        if session or talk is not opened:
+            await talk.open_new()
         run.emit(SessionOpened(session=talk.session))
         if session:
             run.notice("conversation_restarted")
@@ -153,6 +199,7 @@ class Seat:
         return self._warm
 
     async def _end_agent(self) -> list[int]:
+        self._opened_for = None
         if self._warm is None:
             return []
         self._commands = {self._warm.launch.label: self._warm.advertised.commands}

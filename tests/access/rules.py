@@ -114,6 +114,7 @@ RULES = {
         GET,POST /groups/{group}/incoming-webhooks
         GET,POST /groups/{group}/outgoing-webhooks
         GET /groups/{group}/bots
+        POST /groups/{group}/bots/{bot}/early-start
         GET /groups/{group}/bots/{bot}/changes
         GET /groups/{group}/bots/{bot}/files
         GET /groups/{group}/bots/{bot}/file

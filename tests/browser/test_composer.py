@@ -94,3 +94,11 @@ def test_a_refused_text_stays_in_the_composer(team):
     expect(tab.page.get_by_role("alert")).to_contain_text("A message holds up to")
     expect(tab.composer).to_have_value("长" * 32_001)
     assert stored(team) == []
+
+
+def test_picking_a_bot_starts_its_agent_early(team):
+    tab = team.open(team.owner)
+    tab.composer.press_sequentially("@d")
+    with tab.page.expect_response("**/early-start") as response:
+        tab.page.get_by_role("option", name="dev").click()
+    assert response.value.json() == {"asked": True}

@@ -753,6 +753,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/groups/{group_id}/bots/{bot_id}/early-start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["groups_bots_early_start_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/groups/{group_id}/bots/{bot_id}/file": {
         parameters: {
             query?: never;
@@ -2465,6 +2481,10 @@ export interface components {
             added: number;
             removed: number;
             late: boolean;
+        };
+        EarlyStart: {
+            /** @description False if the bot is busy or offline, or would refuse the caller. */
+            asked: boolean;
         };
         FileContent: {
             size: number;
@@ -4988,6 +5008,30 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Conversations"];
+                };
+            };
+            "4XX": components["responses"]["Error"];
+            "5XX": components["responses"]["Error"];
+        };
+    };
+    groups_bots_early_start_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                bot_id: string;
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EarlyStart"];
                 };
             };
             "4XX": components["responses"]["Error"];

@@ -16,6 +16,7 @@ import { COMPOSER_ID, changeDraft, clearDraft, explain, useDraft, useRefusals } 
 import { wholeMentionAt } from "./mention";
 import { send } from "./outbox";
 import { optionId, PICKER_ID, Picker } from "./Picker";
+import { useEarlyStart } from "./useEarlyStart";
 import { type Suggestion, useSuggestions } from "./useSuggestions";
 
 export function Composer({ group }: { group: Group }) {
@@ -34,6 +35,7 @@ export function Composer({ group }: { group: Group }) {
   const [early, setEarly] = useState(false);
   if (early && !uploads.length) setEarly(false);
 
+  useEarlyStart(group, draft);
   const options = useSuggestions(group, draft, caret);
   const index = choice < options.length ? choice : 0;
   const active = options[index];

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from pathlib import Path
 
-from gonggong.protocol.orders import StartRun
+from gonggong.protocol.orders import StartEarly, StartRun
 from gonggong.runner.tools import skills
 
 logger = logging.getLogger(__name__)
@@ -16,7 +16,7 @@ class Briefing:
         self._installed = False
         self._session = ""  # the conversation that has the guidance as it is now wanted
 
-    async def follow(self, order: StartRun, skills_folder: Path | None) -> bool:
+    async def follow(self, order: StartRun | StartEarly, skills_folder: Path | None) -> bool:
         """True if the agent must start afresh, which is when it looks for skills."""
         wanted = (order.language, order.skills)
         changed, self._wanted = wanted != self._wanted, wanted

@@ -2,6 +2,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -9,10 +10,14 @@ from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
 from gonggong.accounts.limits import MAY_GET, MAY_POST
+from gonggong.bots.actions import active_seats
 from gonggong.groups.access import membership, memberships
+from gonggong.groups.log import writing_group
 from gonggong.runs import directing, ending
+from gonggong.runs.early import start_early
 from gonggong.runs.models import ACTIVE, Run, Step
 from gonggong.runs.serializers import RunSerializer, StepSerializer, runs_to_render
+from gonggong.system.http import Shape
 
 
 def visible_run(request: Request, run_id: str) -> Run:
@@ -81,7 +86,21 @@ class Steps(ListAPIView[Step]):
         return visible_run(self.request, self.kwargs["run_id"]).steps.order_by("number")
 
 
+class EarlyStartSerializer(Shape):
+    asked = serializers.BooleanField(help_text="False if the bot is busy or offline, or would refuse the caller.")
+
+
+class EarlyStart(APIView):
+    @extend_schema(request=None, responses=EarlyStartSerializer)
+    def post(self, request: Request, group_id: str, bot_id: str) -> Response:
+        user = caller(request)
+        group = membership(user, group_id).group
+        with writing_group(group_id):
+            return Response({"asked": start_early(get_object_or_404(active_seats(), group=group, bot=bot_id), user)})
+
+
 urlpatterns = [
+    path("groups/<id:group_id>/bots/<id:bot_id>/early-start", EarlyStart.as_view()),
     path("groups/<id:group_id>/runs", Runs.as_view()),
     path("runs/<id:run_id>", OneRun.as_view()),
     path("runs/<id:run_id>/stop", Stop.as_view()),
