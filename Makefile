@@ -57,10 +57,10 @@ test-docker: .venv/.installed
 	$(BIN)/pytest tests/docker $(ARGS)
 
 test-agents: install
-	scripts/test-agents -n 2 --dist loadfile $(ARGS)
+	scripts/with-agents pytest -o testpaths=tests/agents -n 2 --dist loadfile $(ARGS)
 
 bench: install
-	$(BIN)/python -m benchmarks
+	UV="$(abspath $(UV))" $(BIN)/python -m benchmarks $(ARGS)
 
 lint: install
 	$(BIN)/ruff check

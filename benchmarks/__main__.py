@@ -1,8 +1,18 @@
+"""Runs the benchmarks that are named, or all of them."""
+
 import os
 import platform
+import subprocess
+import sys
 
-from benchmarks import bridges, cli_start, first_text, machine_memory, schedules, search, snapshots, wechat_idle
+ALL = [
+    *["first_text", "early_start", "peer", "fan_out", "busy", "search", "snapshots", "cli_start"],
+    *["machine_memory", "schedules", "bridges", "wechat_idle"],
+]
 
-print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-for benchmark in (first_text, cli_start, machine_memory, schedules, search, snapshots, bridges, wechat_idle):
-    benchmark.main()
+if unknown := set(sys.argv[1:]) - set(ALL):
+    sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: {' '.join(ALL)}")
+print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}", flush=True)
+for name in sys.argv[1:] or ALL:
+    runner = ["scripts/with-agents"] if name == "early_start" else [sys.executable, "-m"]
+    subprocess.run([*runner, f"benchmarks.{name}"], check=True)

@@ -5,7 +5,7 @@ with KeyedModelServer() as model, server_with_agents(tmp_path) as server:
     set_up_agent(admin, "claude", model)
     run = Chat(server, "claude").finish("[[say hello]]")
 
-`scripts/test-agents` installs the agents.
+`scripts/with-agents` installs the agents.
 """
 
 import asyncio
@@ -41,7 +41,7 @@ SET_UPS = {
 
 
 def server_with_agents(folder, **options):
-    assert INSTALLED.is_dir(), "run these tests with scripts/test-agents"
+    assert INSTALLED.is_dir(), "run these tests with make test-agents"
     server = Server(folder, **options)
     (server.data / "agents").symlink_to(INSTALLED)
     if node := shutil.which("node"):
