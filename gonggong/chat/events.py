@@ -20,7 +20,7 @@ from gonggong.runs.serializers import RunSerializer, runs_to_render
 SUBJECTS: dict[str, tuple[Callable[[], QuerySet[Any]], Serializer[Any]]] = {
     "message": (messages_to_render, MessageSerializer()),
     "run": (runs_to_render, RunSerializer()),
-    "approval": (Approval.objects.all, ApprovalSerializer()),
+    "approval": (lambda: Approval.objects.select_related("run__seat__member", "run__requester"), ApprovalSerializer()),
     "question": (Question.objects.all, QuestionSerializer()),
     "seat": (lambda: Seat.objects.select_related("member", "bot__machine", "workspace"), SeatSerializer()),
     "member": (Member.objects.all, MemberSerializer()),

@@ -139,11 +139,12 @@ def _quoted(group: Group, message_id: str | None) -> Message | None:
 
 def _addressed_seats(group: Group, mentioned: list[str], quote: Message | None) -> list[Seat]:
     """Quoting a bot is the same as mentioning it, and a direct chat needs neither."""
-    seats = active_seats().filter(group=group).select_related("bot__owner", "bot__machine")
-    if group.kind == Group.Kind.DIRECT:
-        return list(seats)
     ids = [*mentioned, quote.author.subject] if quote and quote.author.kind == Member.Kind.BOT else mentioned
-    return sorted(seats.filter(bot_id__in=ids), key=lambda seat: ids.index(seat.bot_id)) if ids else []
+    direct = group.kind == Group.Kind.DIRECT
+    if not (ids or direct):
+        return []
+    seats = active_seats().filter(group=group).select_related("bot__owner", "bot__machine")
+    return list(seats) if direct else sorted(seats.filter(bot_id__in=ids), key=lambda seat: ids.index(seat.bot_id))
 
 
 def _check_rate(sender: User, door: str) -> None:

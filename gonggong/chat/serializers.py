@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db import connection
 from django.db.models import F, Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -55,8 +56,8 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
     run = serializers.CharField(source="run_id", read_only=True, allow_null=True)
     quoted = QuoteSerializer(source="quote", read_only=True, allow_null=True)
     attachments = serializers.SerializerMethodField()
-    files = AttachmentSerializer(source="attachments", many=True, read_only=True)
-    additions = AdditionSerializer(many=True, read_only=True)
+    files = AttachmentSerializer(many=True, read_only=True)
+    additions = AdditionSerializer(source="added", many=True, read_only=True)
     mentions = serializers.ListField(child=serializers.CharField(), read_only=True)
     buttons = serializers.ListField(child=serializers.CharField(), read_only=True)
     reactions = serializers.SerializerMethodField()
@@ -92,11 +93,11 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
     def get_aside(self, message: Message) -> bool:
         return bool(message.aside)
 
-    def get_runs(self, message: Message) -> list[str]:
-        return sorted(run.id for run in message.triggered.all())
+    def get_runs(self, message: Any) -> list[str]:
+        return sorted(run.id for run in message.started)
 
-    def get_attachments(self, message: Message) -> list[str]:
-        return [attachment.id for attachment in message.attachments.all()]
+    def get_attachments(self, message: Any) -> list[str]:
+        return [attachment.id for attachment in message.files]
 
     @extend_schema_field(ReactionSerializer(many=True))
     def get_reactions(self, message: Message) -> list[dict[str, Any]]:
@@ -104,13 +105,31 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
 
 
 def messages_to_render() -> QuerySet[Message]:
-    triggered = Prefetch("triggered", Run.objects.only("trigger"))
-    additions = Prefetch("additions", Addition.objects.annotate(bot=F("run__bot")))
+    triggered = Prefetch("triggered", Run.objects.only("trigger"), to_attr="started")
+    additions = Prefetch("additions", Addition.objects.annotate(bot=F("run__bot")), to_attr="added")
     messages = Message.objects.select_related("author", "quote__author").annotate(run_id=F("run"))
-    return messages.prefetch_related(triggered, additions, "attachments")
+    return messages.prefetch_related(triggered, additions, Prefetch("attachments", to_attr="files"))
 
 
 render_message = MessageSerializer().to_representation  # building a serializer's fields costs more than using them
+
+
+def render_sent(message: Message) -> dict[str, Any]:
+    """Most messages are mere talk, and loading what those lack would be a third of a send."""
+    if message.kind != Message.Kind.TEXT or message.quote_id or _has_more(message):
+        return render_message(messages_to_render().get(id=message.id))
+    vars(message).update(run_id=None, started=[], added=[], files=[])
+    return render_message(message)
+
+
+def _has_more(message: Message) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT 1 FROM runs_run WHERE trigger_id = %s UNION ALL SELECT 1 FROM runs_addition WHERE message_id = %s "
+            "UNION ALL SELECT 1 FROM groups_attachment WHERE message_id = %s",
+            [message.id] * 3,
+        )
+        return bool(cursor.fetchall())
 
 
 class ChatSerializer(GroupSerializer):

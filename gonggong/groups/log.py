@@ -14,8 +14,12 @@ from gonggong.system.db import lock, writing
 def writing_group(group_id: str) -> Iterator[None]:
     """A transaction that holds the group's lock. To write to several groups, open `writing()` around them."""
     with writing(shared=True):
-        lock(f"group {group_id}")
+        lock_group(group_id)
         yield
+
+
+def lock_group(group_id: str) -> None:
+    lock(f"group {group_id}")
 
 
 def emit(group_id: str, event: str, ref: str) -> int:

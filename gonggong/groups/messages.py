@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db import connection
 from django.db.models import Max
 
 from gonggong.groups import alerts, attachments, search
 from gonggong.groups.log import emit
 from gonggong.groups.mentions import Mentions, has_at_sign, parse_mentions
-from gonggong.groups.models import Alert, Attachment, Group, Member, Message, SearchEntry
+from gonggong.groups.models import Alert, Attachment, Member, Message, SearchEntry
 from gonggong.protocol.base import Reason
 from gonggong.system.errors import Refusal
 
@@ -25,21 +26,25 @@ def check_content(text: str, has_files: bool) -> None:
 
 def find_mentions(group_id: str, text: str) -> tuple[Mentions, list[str]]:
     """Also gives the ids of the people and bots mentioned. Needs no lock."""
-    members = Member.objects.filter(group_id=group_id, active=True)
-    ids = dict(members.values_list("name", "subject")) if has_at_sign(text) else {}
+    ids = {}
+    if has_at_sign(text):
+        ids = dict(Member.objects.filter(group_id=group_id, active=True).values_list("name", "subject"))
     mentions = parse_mentions(text, ids)
     return mentions, [ids[name] for name in mentions.names]
 
 
 def post_message(author: Member, kind: str, *, files: Sequence[Attachment] = (), **fields: Any) -> Message:
-    group = Group.objects.filter(id=author.group_id)
     message = Message(group_id=author.group_id, author=author, kind=kind, **fields)
     message.seq = message.said_seq = emit(author.group_id, "message.created", message.id)
-    message.count = group.values_list("message_count", flat=True).get() + (kind != Message.Kind.NOTICE)
-    message.save(force_insert=True)
-    group.update(message_count=message.count, last_message=message)
-    if author.user_id and not message.door:  # whoever writes has read what came before
-        Member.objects.filter(id=author.id).update(read_seq=message.seq, read_count=message.count)
+    with connection.cursor() as cursor:  # as in `emit`, the ORM would cost more than the SQL
+        cursor.execute("SELECT message_count FROM groups_group WHERE id = %s", [author.group_id])
+        message.count = cursor.fetchone()[0] + (kind != Message.Kind.NOTICE)
+        message.save(force_insert=True)
+        latest = [message.count, message.id, author.group_id]
+        cursor.execute("UPDATE groups_group SET message_count = %s, last_message_id = %s WHERE id = %s", latest)
+        if author.user_id and not message.door:  # whoever writes has read what came before
+            read = [message.seq, message.count, author.id]
+            cursor.execute("UPDATE groups_member SET read_seq = %s, read_count = %s WHERE id = %s", read)
     if kind == Message.Kind.TEXT:
         search.index(message, SearchEntry.Kind.MESSAGE, message.id, message.text)
     alerts.alert_mentioned(message, message.mentions)

@@ -12,9 +12,10 @@ from collections.abc import Callable
 
 from django.db import InterfaceError, OperationalError, connection
 
+from gonggong.groups.log import lock_group
 from gonggong.protocol.reports import Ended, Report, RunReport, Text
 from gonggong.runs.models import LIVE, Run
-from gonggong.runs.reports import apply_report, apply_run_reports
+from gonggong.runs.reports import apply_report, apply_run_reports, store_text
 from gonggong.system import broadcast
 from gonggong.system.db import writing
 
@@ -95,8 +96,9 @@ class ReportReceiver:
         self._store_by = time.monotonic() + STORE_TEXT_SECONDS
         known = self._unstored.keys() <= self._groups.keys()  # then their groups can be locked in order
         with writing(shared=known):
-            for run in sorted(self._unstored, key=lambda run: self._groups.get(run, "")):
-                apply_run_reports(self._machine_id, self._unstored[run])
+            for group in sorted({self._groups[run] for run in self._unstored} if known else ()):
+                lock_group(group)
+            store_text(self._machine_id, self._unstored)
 
 
 def _persist(step: Callable[..., object], *args: Report) -> None:

@@ -1,7 +1,9 @@
 """Turns a machine's reports into rows and events."""
 
 import re
+from collections.abc import Mapping
 
+from django.db import connection
 from django.utils import timezone
 
 from gonggong.bots import machines
@@ -58,6 +60,22 @@ def apply_run_reports(machine_id: str, batch: list[reports.RunReport]) -> None:
             elif not isinstance(report.event, reports.Ended):
                 machines.stop_stray(machine_id, run.id)
         run.save(update_fields=["last_report", "active_at", "reply", "reply_part", "session", "opened_session"])
+
+
+def store_text(machine_id: str, streams: Mapping[str, list[reports.RunReport]]) -> None:
+    """Text reports by run, in a few queries for them all: every send waits for this. The caller holds their locks."""
+    live = Run.objects.filter(id__in=streams, machine_id=machine_id, state__in=LIVE)
+    now, rows = connection.ops.adapt_datetimefield_value(timezone.now()), {}
+    for run_id, reply, part, last in live.values_list("id", "reply", "reply_part", "last_report"):
+        for report in streams[run_id]:
+            if report.number > last and isinstance(text := report.event, reports.Text):
+                reply, part, last = reply[: text.offset] + text.text, text.part, report.number
+        rows[run_id] = (reply, part, last, now, run_id)
+    with connection.cursor() as cursor:
+        update = "UPDATE runs_run SET reply = %s, reply_part = %s, last_report = %s, active_at = %s WHERE id = %s"
+        cursor.executemany(update, list(rows.values()))
+    for run_id in streams.keys() - rows.keys():
+        apply_run_reports(machine_id, streams[run_id])
 
 
 def note_dropped(machine_id: str, text: str) -> None:

@@ -15,7 +15,7 @@ from gonggong.accounts.limits import MAY_GET, MAY_POST
 from gonggong.bots.serializers import CommandSerializer
 from gonggong.chat.commands import COMMANDS
 from gonggong.chat.intake import Draft, check_own, recall, receive
-from gonggong.chat.serializers import MessageSerializer, messages_to_render, render_message
+from gonggong.chat.serializers import MessageSerializer, messages_to_render, render_message, render_sent
 from gonggong.groups.access import membership, visible_message
 from gonggong.groups.log import writing_group
 from gonggong.groups.messages import change_message, react
@@ -84,7 +84,7 @@ class Messages(APIView):
     @extend_schema(request=NewMessageSerializer, responses={201: MessageSerializer})
     def post(self, request: Request, group_id: str) -> Response:
         message = receive(caller(request), group_id, Draft(**read(NewMessageSerializer, request)))
-        return Response(_rendered(message), status=201)
+        return Response(render_sent(message), status=201)
 
 
 class OneMessage(APIView):
