@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 ALL = [
-    *["first_text", "early_start", "peer", "fan_out", "busy", "search", "snapshots", "cli_start"],
+    *["first_text", "early_start", "peer", "fan_out", "busy", "growth", "search", "snapshots", "cli_start"],
     *["machine_memory", "schedules", "bridges", "wechat_idle"],
 ]
 

@@ -165,7 +165,7 @@ def test_the_log_keeps_a_failure_but_no_secret(deployed):
     log = deployed.log.read_text()
     assert answer.status_code == 500
     assert "/api/v1/join/[secret]" in log
-    assert "IntegrityError: [secret] gg_[secret] [secret] postgres://sample:[secret]@db/x" in log
+    assert "IntegrityError: [secret] [secret] [secret] postgres://sample:[secret]@db/x" in log
     assert [each for each in (code, key, password, PASSWORD, admin.token, person.token) if each in log] == []
 
 
