@@ -1,5 +1,6 @@
 import json
 import subprocess
+from itertools import groupby
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -46,7 +47,9 @@ async def test_the_whole_process_is_told_in_order(machine):
     assert (read.kind, read.paths, read.output) == ("read", ["说明.md"], "old\n")
     assert edit.changes[0].patch == "--- a/说明.md\n+++ b/说明.md\n@@ -1,1 +1,1 @@\n-old\n+new\n"
     assert (command.command, command.output, command.exit_code) == ("echo one; echo two; exit 2", "one\ntwo\n", 2)
-    assert [(piece.part, piece.text) for piece in card.events("text")] == [(0, "Looking"), (1, "Done")]
+    # A last letter that could begin a known secret, such as a bound machine's token, comes as a piece of its own.
+    parts = groupby(card.events("text"), lambda piece: piece.part)
+    assert [(part, "".join(piece.text for piece in pieces)) for part, pieces in parts] == [(0, "Looking"), (1, "Done")]
     assert [entry.status for entry in card.events("plan")[0].entries] == ["completed", "in_progress", "pending"]
     assert [(usage.used, usage.size) for usage in card.events("context")] == [(300, 1000)]
 
