@@ -67,7 +67,7 @@ def test_a_bot_is_made_chatted_with_edited_and_deleted(server, new_tab):
     tab.field("Runs at once").fill("3")
     tab.page.get_by_role("tab", name="Access").click()
     tab.field("Listed people").check()
-    tab.page.get_by_role("checkbox", name=friend.username).check()
+    tab.page.get_by_role("group", name="The list").get_by_label(friend.username).check()
     tab.button("Save").click()
     expect(tab.dialog).to_have_count(0)
     (bot,) = owner.all("/bots")

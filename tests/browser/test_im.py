@@ -259,8 +259,8 @@ def test_a_chat_is_linked_by_a_code_and_its_messages_show_their_origin_and_fate(
     assert (link["default_bot"], link["mirror"]) == (team.bot, "requests")
     tab.button("Unlink Team").click()
     tab.button("Unlink").click()
-    expect(tab.button("Unlink Team")).to_have_count(0)
-    assert team.owner.all(f"/groups/{team.group}/links") == []
+    eventually(lambda: team.owner.all(f"/groups/{team.group}/links") == [])
+    expect(tab.button("Linked to Feishu")).to_have_count(0)
 
 
 def test_an_unknown_outcome_and_a_held_message_say_so_in_chinese(team, platforms):

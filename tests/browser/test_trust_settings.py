@@ -24,7 +24,7 @@ def test_an_owner_sets_modes_and_whom_to_trust(server, team):
     tab.choose("Actions for dev", "Edit")
     access = show("Access")
     expect(access).to_contain_text("decides for itself when to ask")
-    access.get_by_label(member.username).check()
+    access.get_by_role("group", name="The list").get_by_label(member.username).check()
     check(tab)
     approvals = show("Approvals")
     for name in (member.username, "Requesters decide", "qa Owned by"):
