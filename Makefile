@@ -1,6 +1,7 @@
 PYTHON ?= python3
 HOST ?= 127.0.0.1
 PORT ?= 8000
+SCALED_SUITES ?= services server machines scenarios
 BIN := .venv/bin
 # The one on your PATH, or a private copy.
 UV ?= $(or $(shell command -v uv),.cache/uv/bin/uv)
@@ -51,7 +52,7 @@ test-browser: install
 	$(BIN)/pytest -n 2 --dist loadfile tests/browser $(ARGS)
 
 test-services: install
-	$(BIN)/python -m tests.services -n 3 --dist loadfile tests/services tests/server tests/machines tests/scenarios $(ARGS)
+	$(BIN)/python -m tests.services -n 3 --dist loadfile $(addprefix tests/,$(SCALED_SUITES)) $(ARGS)
 
 test-docker: .venv/.installed
 	$(BIN)/pytest tests/docker $(ARGS)
