@@ -113,7 +113,7 @@ def test_a_long_reply_folds_unless_it_was_watched_and_keeps_the_place(team, gate
     tab.button("Show full text").click()
     expect(tab.button("Jump to latest")).to_be_visible()
     expect(first).to_be_in_viewport()
-    expect(tab.cards.get_by_text("line 14.")).to_be_in_viewport()
+    expect(tab.cards.get_by_text("line 12.")).to_be_in_viewport()  # it stands where the button stood
 
 
 def test_a_bot_offers_buttons_and_suggests_another_bot(team):
