@@ -4,10 +4,12 @@ from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 
 from gonggong.accounts.models import User
 from gonggong.bots import grants, machines
 from gonggong.bots.models import LIMITS, Bot, Machine, Seat
+from gonggong.groups.access import membership
 from gonggong.groups.actions import add_member, deactivate_member, rename_member
 from gonggong.groups.log import emit, writing_group
 from gonggong.groups.models import Group, Member
@@ -29,6 +31,10 @@ def own_bots(owner: User) -> QuerySet[Bot]:
 
 def active_seats() -> QuerySet[Seat]:
     return Seat.objects.filter(member__active=True).select_related("member", "bot__machine", "workspace")
+
+
+def visible_seat(user: User, group_id: str, bot_id: str) -> Seat:
+    return get_object_or_404(active_seats(), group=membership(user, group_id).group, bot_id=bot_id)
 
 
 def peers(bot: Bot) -> QuerySet[Bot]:

@@ -1,4 +1,3 @@
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -7,10 +6,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
-from gonggong.bots.actions import active_seats
+from gonggong.bots.actions import visible_seat
 from gonggong.bots.models import Seat, Workspace
 from gonggong.bots.serializers import SeatSerializer
-from gonggong.groups.access import membership
 from gonggong.groups.log import writing_group
 from gonggong.projects import actions, finding, index
 from gonggong.runs.api.runs import visible_run
@@ -76,7 +74,7 @@ class TerminalSerializer(Shape):
 
 
 def _seat(request: Request, group_id: str, bot_id: str, *, own: bool = False) -> Seat:
-    seat = get_object_or_404(active_seats(), group=membership(caller(request), group_id).group, bot_id=bot_id)
+    seat = visible_seat(caller(request), group_id, bot_id)
     index.check_may_browse(seat, caller(request))
     if own and caller(request) != seat.bot.owner:
         raise Refusal(403, "bot_owner_only")

@@ -11,7 +11,7 @@ from gonggong.protocol.orders import Append
 from gonggong.runs import asks, queue
 from gonggong.runs.actions import no_runs_left, queue_full, request_run
 from gonggong.runs.ending import end_run, settle_addition, stop_run
-from gonggong.runs.handoffs import STOOD_IN
+from gonggong.runs.handoffs import was_taken_over
 from gonggong.runs.models import ACTIVE, LIVE, WAITING, Addition, Run, RunState
 from gonggong.runs.prompts import Prompt
 from gonggong.runs.rules import may_direct, objection
@@ -117,8 +117,8 @@ def retry_run(run: Run, user: User) -> Run:
         raise Refusal(403, "retry_not_allowed")
     with writing_group(run.group_id):
         run.refresh_from_db()
-        stood_in = run.reason and run.reason["code"] == STOOD_IN
-        if run.state in ACTIVE or (stood_in and Run.objects.filter(chain=run.chain, state__in=ACTIVE).exists()):
+        with_stand_in = was_taken_over(run) and Run.objects.filter(chain=run.chain, state__in=ACTIVE).exists()
+        if run.state in ACTIVE or with_stand_in:
             raise Refusal(409, "run_not_ended")
         if again := Run.objects.filter(retry_of=run).first():
             return again

@@ -39,8 +39,12 @@ def obstacle(run: Run, target: Seat) -> Reason | None:
     return objection(target, run.requester) or _cap_reached(run)
 
 
+def was_taken_over(run: Run) -> bool:
+    return bool(run.reason and run.reason["code"] == STOOD_IN)
+
+
 def stands_in(run: Run) -> bool:
-    return bool(run.parent and run.parent.reason and run.parent.reason["code"] == STOOD_IN)
+    return bool(run.parent and was_taken_over(run.parent))
 
 
 def _cap_reached(run: Run) -> Reason | None:

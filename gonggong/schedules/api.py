@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from gonggong.accounts.authentication import caller
-from gonggong.bots.actions import active_seats
+from gonggong.bots.actions import visible_seat
 from gonggong.groups.access import membership, memberships
 from gonggong.groups.log import writing_group
 from gonggong.runs.models import RunState
@@ -102,7 +102,7 @@ class Schedules(ListAPIView[Schedule]):
     def post(self, request: Request, group_id: str) -> Response:
         user, body = caller(request), read(NewScheduleSerializer, request)
         with writing_group(group_id):
-            seat = get_object_or_404(active_seats(), group=membership(user, group_id).group, bot=body.pop("bot"))
+            seat = visible_seat(user, group_id, body.pop("bot"))
             schedule = actions.add(seat, user, **body)
         return _shown(request, schedule, 201)
 

@@ -13,7 +13,7 @@ from gonggong.chat import intake
 from gonggong.groups.access import memberships
 from gonggong.groups.log import writing_group
 from gonggong.protocol.base import Reason
-from gonggong.runs.handoffs import STOOD_IN
+from gonggong.runs.handoffs import was_taken_over
 from gonggong.runs.models import ACTIVE, Run, RunState
 from gonggong.schedules import actions
 from gonggong.schedules.models import Schedule
@@ -87,7 +87,7 @@ def _busy(schedule: Schedule) -> bool:
 
 def _outcome(run: Run | None) -> str | None:
     """Where a stand-in took over, how its run ended."""
-    while run and run.reason and run.reason["code"] == STOOD_IN:
+    while run and was_taken_over(run):
         run = Run.objects.filter(chain=run.chain, parent=run).order_by("id").last()
     return run.state if run else None
 

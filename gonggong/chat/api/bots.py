@@ -127,7 +127,7 @@ class Seats(ListAPIView[Seat]):
 class OneSeat(APIView):
     @extend_schema(request=SeatChangesSerializer, responses=SeatSerializer)
     def patch(self, request: Request, group_id: str, bot_id: str) -> Response:
-        seat = get_object_or_404(_seats(request, group_id), bot_id=bot_id)
+        seat = actions.visible_seat(caller(request), group_id, bot_id)
         if not_allowed(seat.bot, caller(request)):
             raise Refusal(403, "command_not_allowed", bot=seat.member.name)
         changes = read(SeatChangesSerializer, request)

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -11,10 +10,9 @@ from rest_framework.views import APIView
 from gonggong.accounts.authentication import caller
 from gonggong.accounts.limits import MAY_GET
 from gonggong.bots import machines
-from gonggong.bots.actions import active_seats
+from gonggong.bots.actions import visible_seat
 from gonggong.bots.models import Workspace
 from gonggong.bots.workspaces import describe
-from gonggong.groups.access import membership
 from gonggong.protocol.base import Problem
 from gonggong.protocol.calls import ListFolder, ReadChanges, ReadFile
 from gonggong.runs.api.runs import visible_run
@@ -90,7 +88,7 @@ class Undo(APIView):
 def _look(request: Request, group_id: str, bot_id: str, call: Any, query: type[Shape]) -> Any:
     """Asks the seat's machine about its workspace."""
     user = caller(request)
-    seat = get_object_or_404(active_seats(), group=membership(user, group_id).group, bot_id=bot_id)
+    seat = visible_seat(user, group_id, bot_id)
     names = {"bot": seat.member.name, "owner": seat.bot.owner.username}
     if code := grounded(seat.bot):
         raise Refusal(403, code, **names)
