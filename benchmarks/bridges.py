@@ -8,9 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from benchmarks.report import print_comparison
+from benchmarks.rooms import memory
 from tests.harness.feishu import Feishu
 from tests.harness.feishu_bridge import FeishuBridge
 from tests.harness.server import Server
@@ -19,7 +18,6 @@ ROUNDS, WARM_UP = 50, 5
 CONNECTIONS = 20
 SETTLE_SECONDS = 6  # past one round of the server's sweeps
 PAUSE_SECONDS = 0.5  # lets one round's last writes and the chat's pacing end before the next is timed
-MEBIBYTE = 1024 * 1024
 
 
 def appears(marker: Path) -> float:
@@ -56,7 +54,7 @@ def delays(server: Any, bridge: Any, folder: Path, rounds: int) -> tuple[list[fl
 
 def settled_memory(server: Any) -> float:
     time.sleep(SETTLE_SECONDS)
-    return psutil.Process(server.process.pid).memory_info().rss / MEBIBYTE
+    return memory(server.process.pid)
 
 
 def main(rounds: int = ROUNDS) -> None:

@@ -3,11 +3,10 @@
 import asyncio
 import tempfile
 from pathlib import Path
-from statistics import quantiles
 from typing import Any
 
-from benchmarks.report import print_comparison
-from benchmarks.rooms import Group, gonggong, session, settle, timed_send
+from benchmarks.report import p95, print_comparison
+from benchmarks.rooms import Group, events, gonggong, session, settle, timed_send
 
 RUNS, ROUNDS, SENDS = 50, 3, 100
 SCRIPT = "[[slow 100000 0.05]]"  # 20 pieces a second
@@ -23,12 +22,8 @@ async def sends(room: Group) -> list[float]:
 
 
 async def watch(room: Group, token: str) -> None:
-    url, headers = f"{room.server.url}/api/v1/events", {"Authorization": f"Bearer {token}"}
-    async with room.http.ws_connect(url, headers=headers) as socket:
-        async for frame in socket:
-            for event in frame.json():
-                if event["type"] == "ping":
-                    await socket.send_json({"type": "pong", "n": event["data"]["n"]})
+    async for _ in events(room.http, f"{room.server.url}/api/v1/events", token, asyncio.Event()):
+        pass
 
 
 def start_runs(admin: Any, groups: list[str]) -> list[str]:
@@ -66,7 +61,7 @@ async def measure(folder: Path) -> None:
         watching.cancel()
     title = f"A send: {ROUNDS} interleaved rounds of {SENDS}"
     print_comparison(title, ("When idle", idle), (f"While {RUNS} runs stream", busy))
-    print(f"Ratio of p95: {quantiles(busy, n=20)[-1] / quantiles(idle, n=20)[-1]:.2f}")
+    print(f"Ratio of p95: {p95(busy) / p95(idle):.2f}")
 
 
 if __name__ == "__main__":

@@ -13,17 +13,10 @@ from websockets.sync.client import connect
 
 from tests.access.rules import OUTSIDERS, RULES, calls_of
 from tests.harness.client import PASSWORD
-from tests.harness.receiver import Receiver
 from tests.harness.sample_team import PRIVATE, SampleTeam
 from tests.harness.server import Server
 
 NOT_IN_THE_GROUP = [who for who in OUTSIDERS if who != "another owner"]
-
-
-@pytest.fixture(scope="module")
-def receiver():
-    with Receiver() as receiver:
-        yield receiver
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +51,8 @@ def machine_of(server, person):
 
 def guest_of(server, team):
     """A guest acts only in an IM chat. They cannot sign in, so all that they can show is their id."""
-    server.admin.post(f"/pairings/{team.pairing_code(team.bridge.fake.person('sample-guest'))}/approve")
+    _, code = team.bridge.pairing_code(team.bridge.fake.person("sample-guest"))
+    server.admin.post(f"/pairings/{code}/approve")
     (guest,) = (user for user in server.admin.all("/users") if user["is_guest"])
     for route in ("/tokens", "/session"):
         assert server.client().refusal("POST", route, username=guest["username"], password=PASSWORD)[0] == 401

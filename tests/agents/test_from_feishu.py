@@ -1,7 +1,5 @@
 """Real agents, in a group that is linked to a chat on the fake Feishu."""
 
-from datetime import UTC, datetime
-
 import httpx
 import pytest
 
@@ -59,6 +57,6 @@ def test_a_webhook_wakes_a_bot_that_outlasts_a_limit_and_answers_in_the_chat(bri
 
     team.wait_for("Paused until", timeout=120)
     gate.touch()
-    server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), run)  # two hours later
+    server.end_pause(run)  # two hours later
     team.wait_for("recall=", timeout=120)
     assert [each["id"] for each in admin.all(f"/groups/{group}/runs")] == [admin.reach(run, "completed")["id"]]

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from datetime import UTC, datetime
+from datetime import datetime
 
 import pytest
 
@@ -155,7 +155,7 @@ def test_a_providers_limit_pauses_the_run_until_the_time_that_it_names(chat, gat
     assert named.total_seconds() == pytest.approx(LIMIT_SECONDS, abs=120)
 
     gate.touch()
-    chat.server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), run["id"])
+    chat.server.end_pause(run["id"])
     run = chat.admin.finish(run["id"], timeout=120)
     assert_replied(run, "recall=yes")
     assert "conversation_restarted" not in [notice["code"] for notice in run["notices"]]

@@ -1,14 +1,8 @@
 """Access is closed by default, and no role on a connection overrides a bot's owner."""
 
-import re
 import subprocess
 
 from tests.harness.waiting import eventually
-
-
-def pairing_code(bridge, person):
-    direct = bridge.fake.direct(person, bridge.app)
-    return direct, re.search(r"code is (\w+)", direct.wait_for("pairing code", after=person.say(direct, "hi")).text)[1]
 
 
 def command(server, *arguments):
@@ -21,7 +15,7 @@ def test_an_unknown_sender_pairs_and_becomes_a_guest_in_a_group_of_their_own(ser
     team = bridge.linked_chat(owner, group)
     team.add(visitor)
     route = admin.post("/routes", connection=bridge.id, chat_kind="direct", bot=bot)
-    direct, code = pairing_code(bridge, visitor)
+    direct, code = bridge.pairing_code(visitor)
     assert owner.refusal("POST", f"/pairings/{code}/approve") == (403, "admin_only")
 
     assert code in command(server, "list").stdout
@@ -48,7 +42,7 @@ def test_an_unknown_sender_pairs_and_becomes_a_guest_in_a_group_of_their_own(ser
 
 def test_a_declined_sender_is_not_answered_and_pairing_can_be_off(server, bridge):
     first, second = bridge.fake.person("First"), bridge.fake.person("Second")
-    direct, code = pairing_code(bridge, first)
+    direct, code = bridge.pairing_code(first)
     server.admin.post(f"/pairings/{code}/reject")
     direct.wait_for("declined")
     direct.wait_for("wrong, used", after=(first.say(direct, "please"), first.say(direct, "/link guess"))[1])

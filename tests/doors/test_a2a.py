@@ -3,7 +3,6 @@
 import secrets
 import subprocess
 import sys
-from datetime import UTC, datetime
 
 import httpx
 import pytest
@@ -139,7 +138,7 @@ async def test_a_task_stays_working_through_a_pause(server, connect, owner, gate
         if "resumesAt" in update.metadata and not gate.exists():
             assert update.status.message.parts[0].text.startswith("Paused until")
             gate.touch()
-            server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), update.task_id)
+            server.end_pause(update.task_id)
     assert (gate.exists(), set(states[:-1])) == (True, {TaskState.TASK_STATE_WORKING})
     assert states[-1] == TaskState.TASK_STATE_COMPLETED
 
@@ -166,7 +165,7 @@ async def test_a_task_goes_on_with_its_stand_in(server, connect, owner, group, b
     seen = (await anext(stream)).task
     assert (seen.metadata["run"], "spare takes over" in seen.status.message.parts[0].text) == (heir, True)
     gate.touch()
-    server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), heir)
+    server.end_pause(heir)
     *_, words, end = [event async for event in stream]
     assert (words.artifact_update.task_id, end.status_update.status.state) == (task, TaskState.TASK_STATE_COMPLETED)
     assert reply(await client.get_task(types.GetTaskRequest(id=task))) == "end"

@@ -3,7 +3,6 @@
 import json
 import subprocess
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -114,7 +113,7 @@ async def test_waiting_follows_a_stand_in_through_its_pause(server, owner, group
         assert await call("ask_bot", **asked) == paused
 
         gate.touch()
-        server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), heir["id"])
+        server.end_pause(heir["id"])
         ended = await call("wait_for_run", run=run)
         assert (ended["run"], ended["state"], ended["reply"]) == (heir["id"], "completed", "end")
 

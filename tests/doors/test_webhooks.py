@@ -9,15 +9,8 @@ import pytest
 from standardwebhooks import WebhookVerificationError
 
 from tests.harness.manual import examples
-from tests.harness.receiver import Receiver
 from tests.harness.server import Server
 from tests.harness.waiting import eventually
-
-
-@pytest.fixture(scope="module")
-def receiver():
-    with Receiver() as receiver:
-        yield receiver
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,8 @@ team = bridge.linked_chat(owner, group)     # an IM group, linked with the owner
 bridge.person(member, team).say(team, "@dev hello")
 """
 
+import re
+
 from tests.harness.waiting import eventually
 
 
@@ -49,6 +51,12 @@ class FeishuBridge:
 
     def direct(self, user):
         return self.fake.direct(self.twin(user), self.app)
+
+    def pairing_code(self, person):
+        """An unknown person says hello. Gives their direct chat, and the code that they are told."""
+        direct = self.fake.direct(person, self.app)
+        answer = direct.wait_for("pairing code", after=person.say(direct, "hi"))
+        return direct, re.search(r"code is (\w+)", answer.text)[1]
 
     def linked_chat(self, admin, group, name="Sample chat"):
         chat = self.fake.group(self.twin(admin), self.app, name=name)

@@ -7,6 +7,7 @@ import pytest
 from tests.harness import qq_bridge
 from tests.harness.feishu import Feishu
 from tests.harness.qq import QQ
+from tests.harness.receiver import Receiver
 from tests.harness.server import Server
 from tests.harness.wechat import WeChat
 from tests.harness.wechat_bridge import QUICK
@@ -35,6 +36,12 @@ def server(tmp_path_factory, platforms_env):
         server.set_up()
         yield server
         assert "Traceback" not in server.log.read_text()
+
+
+@pytest.fixture(scope="module")
+def receiver():
+    with Receiver() as receiver:
+        yield receiver
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """A group with one of everything. What only its members may read holds the word PRIVATE."""
 
-import re
-
 from tests.harness.feishu.samples import png
 from tests.harness.feishu_bridge import FeishuBridge
 from tests.harness.waiting import eventually
@@ -15,7 +13,7 @@ class SampleTeam:
     def __init__(self, server, owner, feishu, receiver, *members):
         admin, self.owner = server.admin, owner
         group = owner.create_group(*members, name=f"{PRIVATE} group")
-        bot = owner.add_bot(group, "dev", role_prompt=PRIVATE, publishes_card=True)
+        bot = owner.add_bot(group, "dev", role=PRIVATE, publishes_card=True)
         self.ids = ids = {"group": group, "bot": bot, "user": owner.id, "member": owner.id}
         self.bridge = bridge = FeishuBridge(server, feishu)
         self.chat = bridge.linked_chat(owner, group, name=f"{PRIVATE} chat")
@@ -47,8 +45,3 @@ class SampleTeam:
         ids["route"] = admin.post("/routes", connection=bridge.id, chat="sample-chat", bot=bot)["id"]
         ids["target"] = owner.all("/control/targets")[0]["id"]
         ids["send"] = owner.post("/control/send", target=ids["target"], text=PRIVATE, wait=60)["id"]
-
-    def pairing_code(self, person):
-        direct = self.bridge.fake.direct(person, self.bridge.app)
-        answer = direct.wait_for("pairing code", after=person.say(direct, "hi"))
-        return re.search(r"code is (\w+)", answer.text)[1]

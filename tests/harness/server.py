@@ -17,7 +17,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from tests.harness import migrated, services
@@ -94,6 +94,14 @@ class Server:
         plain = [str(param.replace(tzinfo=None)) if isinstance(param, datetime) else param for param in params]
         with closing(sqlite3.connect(self.data / migrated.DATABASE, timeout=60)) as database, database:
             return database.execute(statement.replace("%s", "?"), plain).fetchall()
+
+    def end_pause(self, run):
+        self.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), run)
+
+    @property
+    def django_env(self):
+        """For a program that loads Django on its data."""
+        return self.env | {"GONGGONG_DATA": str(self.data), "DJANGO_SETTINGS_MODULE": "gonggong.site.settings"}
 
     @property
     def url(self):

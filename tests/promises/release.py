@@ -46,7 +46,7 @@ def fields_of(events):
 
 def manage(server, *words):
     command = [sys.executable, Path(__file__).parents[2] / "manage.py", *words]
-    subprocess.run(command, env=server.env | {"GONGGONG_DATA": str(server.data)}, check=True)
+    subprocess.run(command, env=server.django_env, check=True)
 
 
 def rows_of(data):

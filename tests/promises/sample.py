@@ -23,7 +23,7 @@ def lived_in(folder, **options):
         owner, member = server.person("sample-owner"), server.person("sample-member")
         with owner.socket() as socket:
             team = SampleTeam(server, owner, feishu, receiver, member)
-            work(server, team, member)
+            work(team, member)
             administer(server, team, member)
             WeChatBinding(owner, wechat, team.ids["group"])
 
@@ -42,7 +42,7 @@ def lived_in(folder, **options):
         yield server, team, socket.seen
 
 
-def work(server, team, member):
+def work(team, member):
     owner, group, bot = team.owner, team.ids["group"], team.ids["bot"]
     owner.add_bot(group, "helper")
     lists = dict.fromkeys(["trigger_list", "approvers", "project_users"], (member.id,))

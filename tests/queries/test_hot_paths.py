@@ -10,9 +10,8 @@ PINNED = {"send": 17, "request a run": 38, "open a group": 8, "list its runs": 4
 
 def counted(server, group):
     server.stop()
-    env = server.env | {"GONGGONG_DATA": str(server.data), "DJANGO_SETTINGS_MODULE": "gonggong.site.settings"}
     command = [sys.executable, Path(__file__).with_name("count.py"), server.admin.token, group]
-    return json.loads(subprocess.check_output(command, env=env))
+    return json.loads(subprocess.check_output(command, env=server.django_env))
 
 
 def live_a_little(admin, group):

@@ -125,7 +125,7 @@ def test_a_pause_is_shown_and_the_answer_follows(room, server, owner, member, bo
     room.sees(f"Paused until {until + timedelta(hours=9):%H:%M} (Asia/Tokyo)")
 
     gate.touch()
-    server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), run)
+    server.end_pause(run)
     room.sees("xxxxxxx")
 
 

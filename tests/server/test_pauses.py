@@ -16,7 +16,7 @@ def pause(person, group, text, **extras):
 
 
 def hurry(server, run):
-    server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), run["id"])
+    server.end_pause(run["id"])
 
 
 def resume(server, person, run, gate, decision=None):

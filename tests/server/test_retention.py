@@ -26,8 +26,9 @@ def own_server(tmp_path_factory):
 
 def sweep_later(server, run, days):
     """As the sweeps will, this many days after the run was requested."""
-    env = server.env | {"GONGGONG_DATA": str(server.data), "DJANGO_SETTINGS_MODULE": "gonggong.site.settings"}
-    subprocess.run([sys.executable, "-c", SWEEPS_LATER, run["created_at"], str(days)], env=env, check=True)
+    subprocess.run(
+        [sys.executable, "-c", SWEEPS_LATER, run["created_at"], str(days)], env=server.django_env, check=True
+    )
 
 
 @pytest.mark.parameter("message_days", "run_detail_days", "audit_days")

@@ -98,7 +98,7 @@ def test_a_stand_ins_run_counts_as_the_schedules_own(server, owner, group, bot, 
     assert fire(server, owner, schedule)["last_run"] == first["id"]
 
     gate.touch()
-    server.sql("UPDATE runs_run SET resumes_at = %s WHERE id = %s", datetime.now(UTC), second)
+    server.end_pause(second)
     owner.reach(second, "failed")
     assert eventually(lambda: owner.get(f"/schedules/{schedule['id']}")["reason"]) == "schedule_kept_failing"
 
