@@ -6,7 +6,7 @@ from axes.utils import reset as lift_lockout
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.sessions.backends.db import SessionStore
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from drf_spectacular.authentication import SessionScheme
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication
@@ -17,7 +17,7 @@ from gonggong.accounts import actions, limits
 from gonggong.accounts.models import Token, User
 from gonggong.system import broadcast
 from gonggong.system.db import writing
-from gonggong.system.errors import Refusal
+from gonggong.system.errors import Refusal, error_response
 from gonggong.system.language import current_language, use_language
 from gonggong.system.names import name_key
 
@@ -96,10 +96,13 @@ def check_password(request: Request, username: str, password: str) -> User:
     if user := auth.authenticate(request._request, username=name_key(username), password=password):
         lift_lockout(username=user.username_key, ip=request.META.get("REMOTE_ADDR"))
         return user
-    if getattr(request._request, "axes_locked_out", False):
-        seconds = int(settings.AXES_COOLOFF_TIME.total_seconds())
-        raise Refusal(429, "locked_out", minutes=seconds // 60, retry_after=seconds)
     raise Refusal(401, "wrong_password")
+
+
+def locked_out(request: HttpRequest, response: HttpResponse, credentials: object) -> HttpResponse:
+    """What axes's middleware answers in place of `wrong_password`."""
+    seconds = int(settings.AXES_COOLOFF_TIME.total_seconds())
+    return error_response(429, "locked_out", minutes=seconds // 60, retry_after=seconds)
 
 
 def sign_in(request: Request, user: User) -> None:

@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from pydantic import HttpUrl
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+Handler = Callable[[HttpRequest], HttpResponse]
 _ORIGIN = re.compile(r"https?://([\w.-]+|\[[\da-f:]+\])(:[1-9]\d*)?/?", re.IGNORECASE)
 
 
@@ -47,7 +48,30 @@ def trusted_proxies() -> list[Network]:
         ) from None
 
 
-def client_address(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+def hsts_seconds() -> int:
+    """A day by default, so that a mistake passes. The browsers' preload list takes no domain with less than a year."""
+    given = os.environ.get("GONGGONG_HSTS_SECONDS", "").strip() or "86400"
+    if not re.fullmatch(r"[0-9]{1,9}", given):
+        raise click.ClickException("GONGGONG_HSTS_SECONDS must be a number of seconds, such as 86400, or 0 for none.")
+    return int(given)
+
+
+def client_scheme(get_response: Handler) -> Handler:
+    """Middleware, behind TLS. A request counts as plain HTTP, and is redirected, only if X-Forwarded-Proto says so.
+
+    A proxy that says nothing would be redirected to itself for ever, and looks the same as a health check or a command
+    that calls directly. Anyone is believed, since a false "http" gets its sender only the redirect.
+    """
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        outermost = request.META.get("HTTP_X_FORWARDED_PROTO", "").partition(",")[0].strip().lower()
+        request.META["HTTP_X_FORWARDED_PROTO"] = "http" if outermost == "http" else "https"
+        return get_response(request)
+
+    return handle
+
+
+def client_address(get_response: Handler) -> Handler:
     """Middleware. Each proxy appends its caller to X-Forwarded-For, so only the end of that list can be believed."""
 
     def handle(request: HttpRequest) -> HttpResponse:

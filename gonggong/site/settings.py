@@ -31,9 +31,17 @@ APPEND_SLASH = False
 PUBLIC_URL = proxy.public_url()  # such as "https://chat.example.com", or empty
 TRUSTED_PROXIES = proxy.trusted_proxies()
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 WEBHOOK_TARGETS = proxy.webhook_targets()
 METRICS_TOKEN = os.environ.get("GONGGONG_METRICS_TOKEN", "").strip()
+
+BEHIND_TLS = PUBLIC_URL.startswith("https:")
+if BEHIND_TLS:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")  # as `proxy.client_scheme` leaves it
+    SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_HSTS_SECONDS = proxy.hsts_seconds()
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -55,11 +63,14 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "gonggong.site.proxy.client_address",
+    *(["gonggong.site.proxy.client_scheme"] if BEHIND_TLS else []),
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 SQLITE = {
@@ -109,14 +120,14 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
 SESSION_COOKIE_NAME = "gonggong_session"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 CSRF_COOKIE_NAME = "gonggong_csrf"
-SECURE_CROSS_ORIGIN_OPENER_POLICY = None  # browsers complain of it on plain HTTP
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if BEHIND_TLS else None  # browsers complain of it on plain HTTP
 
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # so that nobody can lock a colleague out from elsewhere
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
-SILENCED_SYSTEM_CHECKS = ["axes.W002"]  # `check_password` words the lockout, in place of axes's middleware
+AXES_LOCKOUT_CALLABLE = "gonggong.accounts.authentication.locked_out"
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]

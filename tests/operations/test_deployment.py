@@ -3,6 +3,8 @@
 import json
 import socket
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import click
@@ -11,7 +13,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import InvalidStatus
 
-from gonggong.site.proxy import public_url, trusted_proxies
+from gonggong.site.proxy import hsts_seconds, public_url, trusted_proxies
 from tests.harness.client import PASSWORD, Socket
 from tests.harness.commands import operate
 from tests.harness.proxy import Proxy
@@ -64,6 +66,40 @@ def test_a_browser_works_through_the_proxy_and_other_sites_do_not(deployed):
         Socket(origin, ssl=deployed.proxy.trust, origin=elsewhere, additional_headers=cookie)
 
 
+def test_djangos_deployment_check_is_clean(deployed):
+    command = [sys.executable, "-m", "django", "check", "--deploy", "--fail-level", "WARNING"]
+    ended = subprocess.run(command, env=deployed.django_env, capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout) == (0, "System check identified no issues (0 silenced).\n"), ended.stderr
+
+
+@pytest.mark.parametrize("tells_scheme", [True, False])
+def test_browsers_are_kept_on_https_and_no_proxy_loops(deployed, server, monkeypatch, tells_scheme):
+    proxy, path = deployed.proxy, "/invite/sample?from=mail"
+    monkeypatch.setattr(proxy, "tells_scheme", tells_scheme)
+    browser = visitor(deployed)
+
+    page = browser.get(proxy.url + path)
+    assert page.status_code == 200
+    assert page.headers["Strict-Transport-Security"] == "max-age=86400; includeSubDomains; preload"
+    assert page.headers["X-Frame-Options"] == "DENY"
+    plain = browser.get(proxy.plain_url + path)
+    assert (plain.status_code, plain.headers.get("Location")) == (
+        (301, proxy.url + path) if tells_scheme else (200, None)
+    )
+    assert browser.get(f"{proxy.plain_url}/healthz").status_code == 200
+
+    without_tls = browser.get(server.url, headers={"X-Forwarded-Proto": "http"})
+    assert (without_tls.status_code, "Strict-Transport-Security" in without_tls.headers) == (200, False)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "status"), [(None, 200), ("HTTPS", 200), ("https, http", 200), ("http", 301), ("http, https", 301)]
+)
+def test_an_unlisted_proxy_or_a_direct_caller_is_redirected_only_on_its_own_word(deployed, scheme, status):
+    caller = visitor(deployed, "127.0.0.2", deployed.url, **{"X-Forwarded-Proto": scheme} if scheme else {})
+    assert caller.get("/session").status_code == status
+
+
 def test_a_lockout_holds_for_the_clients_own_address(deployed):
     name = deployed.person().username
 
@@ -108,6 +144,11 @@ def test_bad_values_are_refused(monkeypatch, tmp_path):
     monkeypatch.setenv("GONGGONG_TRUSTED_PROXIES", "nginx")
     with pytest.raises(click.ClickException, match="GONGGONG_TRUSTED_PROXIES"):
         trusted_proxies()
+    monkeypatch.setenv("GONGGONG_HSTS_SECONDS", "0")
+    assert hsts_seconds() == 0
+    monkeypatch.setenv("GONGGONG_HSTS_SECONDS", "1 year")
+    with pytest.raises(click.ClickException, match="GONGGONG_HSTS_SECONDS"):
+        hsts_seconds()
     server = Server(tmp_path, env={"GONGGONG_PUBLIC_URL": "chat.example"})
     assert "For example: https://" in operate(server, "serve", "--port", "0", status=1)
 
