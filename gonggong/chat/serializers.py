@@ -17,6 +17,12 @@ from gonggong.system.http import Shape
 from gonggong.system.language import say_reason
 
 PREVIEW_LENGTH = 200
+# The runs that a message started, and a null for each addition and attachment.
+_RUNS_OR_MORE = """
+    SELECT id FROM runs_run WHERE trigger_id = %s
+    UNION ALL SELECT NULL FROM runs_addition WHERE message_id = %s
+    UNION ALL SELECT NULL FROM groups_attachment WHERE message_id = %s
+"""
 
 
 class QuoteSerializer(serializers.ModelSerializer[Message]):
@@ -115,21 +121,14 @@ render_message = MessageSerializer().to_representation  # building a serializer'
 
 
 def render_sent(message: Message) -> dict[str, Any]:
-    """Most messages are mere talk, and loading what those lack would be a third of a send."""
-    if message.kind != Message.Kind.TEXT or message.quote_id or _has_more(message):
-        return render_message(messages_to_render().get(id=message.id))
-    vars(message).update(run_id=None, started=[], added=[], files=[])
-    return render_message(message)
-
-
-def _has_more(message: Message) -> bool:
+    """Most messages are talk or a plain request, and loading what those lack would be a third of a send."""
     with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT 1 FROM runs_run WHERE trigger_id = %s UNION ALL SELECT 1 FROM runs_addition WHERE message_id = %s "
-            "UNION ALL SELECT 1 FROM groups_attachment WHERE message_id = %s",
-            [message.id] * 3,
-        )
-        return bool(cursor.fetchall())
+        cursor.execute(_RUNS_OR_MORE, [message.id] * 3)
+        runs = [run_id for (run_id,) in cursor.fetchall()]
+    if message.kind != Message.Kind.TEXT or message.quote_id or None in runs:
+        return render_message(messages_to_render().get(id=message.id))
+    vars(message).update(run_id=None, started=[Run(id=run_id) for run_id in runs], added=[], files=[])
+    return render_message(message)
 
 
 class ChatSerializer(GroupSerializer):

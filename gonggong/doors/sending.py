@@ -19,7 +19,7 @@ from django.utils import timezone
 from gonggong.doors import outgoing, webhooks
 from gonggong.doors.models import Callback, OutgoingWebhook
 from gonggong.protocol.base import Reason
-from gonggong.runs.serializers import RunSerializer, runs_to_render
+from gonggong.runs.serializers import render_run
 from gonggong.system.db import first_id_at, writing
 from gonggong.system.language import use_language
 
@@ -96,7 +96,7 @@ def _hindrance(webhook: OutgoingWebhook) -> Reason | None:
 
 def _body(callback: Callback) -> bytes:
     use_language(callback.webhook.group.language)
-    run = RunSerializer(runs_to_render().get(id=callback.run_id)).data
+    run = render_run(callback.run_id)
     return json.dumps({"type": callback.event, "timestamp": callback.created_at.isoformat(), "data": run}).encode()
 
 

@@ -29,10 +29,11 @@ def opening(run: Run, seconds: int) -> dict[str, Any]:
 
 def pending(**where: Any) -> list[Asked]:
     """Oldest first."""
-    related = ["run__bot", "run__seat__member", "run__requester"]
-    approvals = Approval.objects.filter(state=PENDING, **where).select_related(*related)
-    questions = Question.objects.filter(state=PENDING, **where).select_related(*related)
-    found: list[Asked] = [*approvals, *questions]
+    found: list[Asked] = []
+    for kind in (Approval, Question):
+        waiting = kind.objects.filter(state=PENDING, **where)
+        if waiting.exists():  # seldom, and composing so wide a query takes milliseconds
+            found += waiting.select_related("run__bot", "run__seat__member", "run__requester")
     return sorted(found, key=lambda asked: asked.id)
 
 

@@ -1,7 +1,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import F, Prefetch, QuerySet
 from rest_framework import serializers
 
 from gonggong.runs import queue
@@ -32,8 +32,8 @@ class NoticeSerializer(Shape):
 
 
 class HandoffSerializer(serializers.ModelSerializer[Handoff]):
-    bot = serializers.CharField(source="target.bot_id", read_only=True)
-    name = serializers.CharField(source="target.member.name", read_only=True)
+    bot = serializers.CharField(source="bot_id", read_only=True)
+    name = serializers.CharField(read_only=True)
     run = serializers.CharField(source="started_id", read_only=True, allow_null=True)
 
     class Meta:
@@ -61,7 +61,7 @@ class DiffSummarySerializer(Shape):
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):
-    owner = serializers.CharField(source="bot.owner_id", read_only=True)
+    owner = serializers.CharField(source="owner_id", read_only=True)
     reason = ReasonCode()
     reason_text = ReasonText(source="reason")
     notices = NoticeSerializer(many=True, read_only=True)
@@ -69,7 +69,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     plan = PlanEntrySerializer(many=True, read_only=True)
     position = serializers.IntegerField(read_only=True, allow_null=True)
     waiting_for = serializers.ChoiceField(["seat", "bot", "workspace", "directory"], read_only=True, allow_null=True)
-    retried_as = serializers.CharField(source="retried_as.id", read_only=True, allow_null=True)
+    retried_as = serializers.CharField(source="retry_id", read_only=True, allow_null=True)
 
     resumable = serializers.BooleanField(source="terminal", read_only=True)
     handed_by = serializers.SerializerMethodField()
@@ -100,8 +100,14 @@ class RunSerializer(serializers.ModelSerializer[Run]):
 
 
 def runs_to_render() -> QuerySet[Run]:
-    handoffs = Prefetch("handoffs", Handoff.objects.select_related("target__member"))
-    return Run.objects.select_related("bot", "retried_as", "usage").prefetch_related(handoffs)
+    """Narrow, since the ORM's time goes by the number of columns, and every change of a run comes through here."""
+    names = {"bot_id": F("target__bot"), "name": F("target__member__name")}
+    runs = Run.objects.annotate(owner_id=F("bot__owner"), retry_id=F("retried_as"))
+    return runs.select_related("usage").prefetch_related(Prefetch("handoffs", Handoff.objects.annotate(**names)))
+
+
+def render_run(run_id: str) -> dict[str, Any]:
+    return _render_run(runs_to_render().get(id=run_id))
 
 
 class ChangeSerializer(Shape):
@@ -121,4 +127,6 @@ class StepSerializer(serializers.ModelSerializer[Step]):
         ]
 
 
-render_step = StepSerializer().to_representation  # building a serializer's fields costs more than using them
+# Building a serializer's fields costs more than using them.
+_render_run = RunSerializer().to_representation
+render_step = StepSerializer().to_representation

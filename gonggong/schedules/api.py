@@ -18,7 +18,7 @@ from gonggong.bots.actions import visible_seat
 from gonggong.groups.access import membership, memberships
 from gonggong.groups.log import writing_group
 from gonggong.runs.models import RunState
-from gonggong.runs.serializers import RunSerializer
+from gonggong.runs.serializers import RunSerializer, render_run
 from gonggong.schedules import actions, firing
 from gonggong.schedules.models import Schedule
 from gonggong.schedules.timing import read_timing
@@ -135,7 +135,7 @@ class RunNow(APIView):
     def post(self, request: Request, schedule_id: str) -> Response:
         with _locked(request, schedule_id) as schedule:
             run = firing.run_now(schedule, caller(request))
-        return Response(RunSerializer(run).data, status=201)
+        return Response(render_run(run.id), status=201)
 
 
 class Firings(APIView):

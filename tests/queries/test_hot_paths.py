@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-PINNED = {"send": 17, "request a run": 38, "open a group": 8, "list its runs": 4, "list groups": 8, "replay events": 12}
+PINNED = {"send": 17, "request a run": 34, "open a group": 8, "list its runs": 4, "list groups": 8, "replay events": 12}
 
 
 def counted(server, group):

@@ -19,7 +19,7 @@ from gonggong.runs.api.runs import visible_run
 from gonggong.runs.changes import undo
 from gonggong.runs.models import ChangedFile
 from gonggong.runs.rules import grounded
-from gonggong.runs.serializers import DiffSummarySerializer, RunSerializer
+from gonggong.runs.serializers import DiffSummarySerializer, RunSerializer, render_run
 from gonggong.system.errors import Refusal
 from gonggong.system.http import PageQuery, Pages, Shape, read_query
 
@@ -82,7 +82,7 @@ class Undo(APIView):
     @extend_schema(request=None, responses=RunSerializer)
     def post(self, request: Request, run_id: str) -> Response:
         undo(visible_run(request, run_id), caller(request))
-        return Response(RunSerializer(visible_run(request, run_id)).data)
+        return Response(render_run(run_id))
 
 
 def _look(request: Request, group_id: str, bot_id: str, call: Any, query: type[Shape]) -> Any:

@@ -16,12 +16,14 @@ from gonggong.groups.log import writing_group
 from gonggong.runs import directing, ending
 from gonggong.runs.early import start_early
 from gonggong.runs.models import ACTIVE, Run, Step
-from gonggong.runs.serializers import RunSerializer, StepSerializer, runs_to_render
+from gonggong.runs.serializers import RunSerializer, StepSerializer, render_run, runs_to_render
 from gonggong.system.http import Shape
 
 
 def visible_run(request: Request, run_id: str) -> Run:
-    return get_object_or_404(runs_to_render(), id=run_id, group__in=memberships(caller(request)).values("group"))
+    return get_object_or_404(
+        Run.objects.select_related("bot"), id=run_id, group__in=memberships(caller(request)).values("group")
+    )
 
 
 @extend_schema(parameters=[OpenApiParameter("active", bool)])
@@ -42,7 +44,7 @@ class OneRun(APIView):
 
     @extend_schema(responses=RunSerializer)
     def get(self, request: Request, run_id: str) -> Response:
-        return Response(RunSerializer(visible_run(request, run_id)).data)
+        return Response(render_run(visible_run(request, run_id).id))
 
 
 class Stop(APIView):
@@ -54,28 +56,26 @@ class Stop(APIView):
         if user.limited_by:
             directing.check_own_door_run(run, user)
         ending.stop_run(run, ending.stopped_by(user))
-        return Response(RunSerializer(visible_run(request, run_id)).data)
+        return Response(render_run(run_id))
 
 
 class StopChain(APIView):
     @extend_schema(request=None, responses=RunSerializer)
     def post(self, request: Request, run_id: str) -> Response:
         ending.stop_chain(visible_run(request, run_id), ending.stopped_by(caller(request)))
-        return Response(RunSerializer(visible_run(request, run_id)).data)
+        return Response(render_run(run_id))
 
 
 class AppendInstead(APIView):
     @extend_schema(request=None, responses=RunSerializer)
     def post(self, request: Request, run_id: str) -> Response:
-        return Response(RunSerializer(directing.append_instead(visible_run(request, run_id), caller(request))).data)
+        return Response(render_run(directing.append_instead(visible_run(request, run_id), caller(request)).id))
 
 
 class Retry(APIView):
     @extend_schema(request=None, responses={201: RunSerializer})
     def post(self, request: Request, run_id: str) -> Response:
-        return Response(
-            RunSerializer(directing.retry_run(visible_run(request, run_id), caller(request))).data, status=201
-        )
+        return Response(render_run(directing.retry_run(visible_run(request, run_id), caller(request)).id), status=201)
 
 
 class Steps(ListAPIView[Step]):
