@@ -1,14 +1,14 @@
 """The ACP library's JSON-RPC, which is all that we use of it."""
 
-from pydantic import BaseModel
+import sys
+from importlib.util import find_spec, module_from_spec
 
-# Importing it defines a model for every message. Building those too would cost half a second and 11 MiB.
-BaseModel.model_config["defer_build"] = True
-try:
-    from acp import PROTOCOL_VERSION, RequestError
-    from acp.connection import Connection, MethodHandler
-    from acp.stdio import stdio_streams
-finally:
-    del BaseModel.model_config["defer_build"]
+# The package's `__init__` defines a model for every message, at a cost of half a second and 17 MiB. It is not run.
+if _spec := find_spec("acp"):
+    sys.modules.setdefault("acp", module_from_spec(_spec))
 
-__all__ = ["PROTOCOL_VERSION", "Connection", "MethodHandler", "RequestError", "stdio_streams"]
+from acp.connection import Connection, MethodHandler
+from acp.exceptions import RequestError
+from acp.meta import PROTOCOL_VERSION
+
+__all__ = ["PROTOCOL_VERSION", "Connection", "MethodHandler", "RequestError"]

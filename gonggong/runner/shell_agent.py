@@ -6,13 +6,14 @@ import os
 import re
 import shutil
 import signal
+import sys
 import uuid
 from contextlib import suppress
 from typing import Any
 
 from gonggong.protocol.base import MAX_DETAIL
 from gonggong.runner.clipping import Excerpt
-from gonggong.runner.rpc import PROTOCOL_VERSION, Connection, RequestError, stdio_streams
+from gonggong.runner.rpc import PROTOCOL_VERSION, Connection, RequestError
 from gonggong.runner.wire import Json, objects_at, text_at
 
 _UPDATE_SECONDS = 0.1
@@ -151,7 +152,10 @@ class ShellAgent:
 
 
 async def main() -> None:
-    async with ShellAgent(*await stdio_streams()).client as client:
+    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader()
+    await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), sys.stdin)
+    output = await loop.connect_write_pipe(lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), sys.stdout)
+    async with ShellAgent(reader, asyncio.StreamWriter(*output, None, loop)).client as client:
         await client.main_loop()
 
 
