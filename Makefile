@@ -2,6 +2,7 @@ PYTHON ?= python3
 HOST ?= 127.0.0.1
 PORT ?= 8000
 SCALED_SUITES ?= services server machines scenarios
+UVICORN_SUITES ?= server/test_events.py server/test_attachments.py machines/test_gateway.py operations/test_deployment.py
 BIN := .venv/bin
 # The one on your PATH, or a private copy.
 UV ?= $(or $(shell command -v uv),.cache/uv/bin/uv)
@@ -10,7 +11,7 @@ BUNDLE := gonggong/site/web/index.html
 PYTEST := $(BIN)/pytest -n 3 --dist loadfile
 MANAGE := GONGGONG_DATA=.cache/data $(BIN)/python manage.py
 
-.PHONY: run install prerequisites test test-bridges test-installs test-bound test-browser test-services test-docker test-agents bench lint format schema release wheel
+.PHONY: run install prerequisites test test-bridges test-installs test-bound test-uvicorn test-browser test-services test-docker test-agents bench lint format schema release wheel
 
 run: install
 	@exec $(BIN)/gonggong serve --host "$(HOST)" --port "$(PORT)" $(if $(DATA),--data "$(DATA)")
@@ -47,6 +48,9 @@ test-installs: .venv/.installed
 
 test-bound: .venv/.installed
 	GONGGONG_TEST_CARRIER=bound $(PYTEST) $$(grep -l machine tests/runner/test_*.py) $(ARGS)
+
+test-uvicorn: install
+	TEST_WEB_SERVER=uvicorn $(PYTEST) $(addprefix tests/,$(UVICORN_SUITES)) $(ARGS)
 
 test-browser: install
 	$(BIN)/pytest -n 2 --dist loadfile tests/browser $(ARGS)

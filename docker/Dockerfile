@@ -18,7 +18,7 @@ WORKDIR /source
 COPY README.md hatch_build.py pyproject.toml uv.lock ./
 COPY frontend frontend
 COPY gonggong gonggong
-RUN UV_PROJECT_ENVIRONMENT=/opt/gonggong uv sync --frozen --no-dev --no-editable --compile-bytecode
+RUN UV_PROJECT_ENVIRONMENT=/opt/gonggong uv sync --frozen --no-dev --extra uvicorn --no-editable --compile-bytecode
 
 FROM base
 # For backup and restore. It must be no older than the server in compose.scaled.yaml.

@@ -9,7 +9,7 @@ from gonggong.cli import preparing
 from gonggong.cli.channels import channels_option, chosen_platforms
 from gonggong.cli.operating import existing_data_option, plain_errors
 from gonggong.cli.options import data_option
-from gonggong.cli.serve import prepared
+from gonggong.cli.serve import prepared, web_server_option
 
 
 @click.group()
@@ -21,20 +21,22 @@ def bridge() -> None:
 @channels_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="For the API, machines and webhooks.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+@web_server_option
 @data_option
 @plain_errors()
-def start(channels: str, host: str, port: int, data: Path) -> None:
+def start(channels: str, host: str, port: int, web_server: str, data: Path) -> None:
     """`gonggong serve` without the page. When scaled out, a process for IM connections alone, on no port."""
     os.environ["GONGGONG_HEADLESS"] = "1"
     with prepared(data):
-        from gonggong.site.bridge_process import run_bridges
-        from gonggong.site.serve import run_server
-
         platforms = chosen_platforms(channels)
         if preparing.is_scaled():
+            from gonggong.site.bridge_process import run_bridges
+
             run_bridges(platforms)
         else:
-            run_server(host, port, platforms)
+            from gonggong.site.serve import run_server
+
+            run_server(host, port, platforms, web_server)
 
 
 @bridge.group()

@@ -4,11 +4,14 @@ import gc
 import os
 import secrets
 import shlex
+import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 import click
 from filelock import FileLock, Timeout
+
+from gonggong.site import lean
 
 URLS = ["GONGGONG_DATABASE_URL", "GONGGONG_REDIS_URL"]
 DATABASE, MOVED_DATABASE = "gonggong.sqlite3", "gonggong.sqlite3.moved"
@@ -60,6 +63,9 @@ def set_up_django(data: Path) -> None:
     import django
 
     gc.set_threshold(20_000)  # at Python's 700, collecting is a tenth of the start
+    sys.setswitchinterval(0.001)  # a request crosses threads often, and each crossing can wait this long
+    lean.preload("httpx")
+    lean.preload("rest_framework.compat")
     django.setup()
 
 

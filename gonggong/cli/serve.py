@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -13,13 +14,31 @@ from gonggong.cli.operating import plain_errors
 from gonggong.cli.options import data_option, need_git
 
 
+def _check_installed(context: click.Context, option: click.Parameter, name: str) -> str:
+    if name == "uvicorn" and not all(map(find_spec, ["uvicorn", "uvloop"])):
+        raise click.BadParameter("install gonggong with its extra, as gonggong[uvicorn].")
+    return name
+
+
+web_server_option = click.option(
+    "--web-server",
+    type=click.Choice(["daphne", "uvicorn"]),
+    default="daphne",
+    envvar="GONGGONG_WEB_SERVER",
+    show_default=True,
+    callback=_check_installed,
+    help="uvicorn is faster with many sockets.",
+)
+
+
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="Use 0.0.0.0 to let colleagues in.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one.")
+@web_server_option
 @channels_option
 @data_option
 @plain_errors()
-def serve(host: str, port: int, channels: str, data: Path) -> None:
+def serve(host: str, port: int, web_server: str, channels: str, data: Path) -> None:
     """Migrate, then run the server and its hosted machine in one process.
 
     With GONGGONG_DATABASE_URL and GONGGONG_REDIS_URL it is one web process of several, beside `gonggong worker`.
@@ -27,7 +46,7 @@ def serve(host: str, port: int, channels: str, data: Path) -> None:
     with prepared(data):
         from gonggong.site.serve import run_server
 
-        run_server(host, port, chosen_platforms(channels))
+        run_server(host, port, chosen_platforms(channels), web_server)
 
 
 @contextmanager

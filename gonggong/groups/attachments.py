@@ -14,7 +14,6 @@ from django.db import OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from gonggong.groups import images
 from gonggong.groups.models import Attachment, Member
 from gonggong.protocol.base import File
 from gonggong.system import disk
@@ -51,6 +50,8 @@ def check_size(size: int) -> None:
 
 
 def store(uploader: Member, name: str, content: IO[bytes]) -> Attachment:
+    from gonggong.groups import images  # its decoders take 7 MiB, so they wait for the first upload
+
     check_size(size := content.seek(0, os.SEEK_END))
     content.seek(0)
     attachment = Attachment(group_id=uploader.group_id, uploader=uploader, name=safe_name(name), size=size)

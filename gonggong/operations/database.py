@@ -10,7 +10,6 @@ from typing import Any
 from click import ClickException
 from django.conf import settings
 from django.db import connection, transaction
-from psycopg.conninfo import make_conninfo
 
 from gonggong.system.models import Installation
 
@@ -91,6 +90,8 @@ def _ids(cursor: Any) -> set[str]:
 
 def _address() -> str:
     """Without the password, which `ps` would show."""
+    from psycopg.conninfo import make_conninfo
+
     given = connection.get_connection_params()  # not what libpq made of them, which an older client may not know
     return "--dbname=" + make_conninfo(**{name: given[name] for name in _CONNECTION if given.get(name)})
 

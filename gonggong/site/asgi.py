@@ -2,10 +2,12 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 from typing import IO, Any
 
 from channels.routing import ProtocolTypeRouter
 from django.conf import settings
+from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler
 from django.core.handlers.base import BaseHandler
 from django.http import HttpRequest
@@ -28,11 +30,20 @@ class PooledHandler(ASGIHandler):
         self.load_middleware(is_async=False)
         self._threads = ThreadPoolExecutor(8, "http")
 
+    async def read_body(self, receive: Any) -> IO[bytes]:
+        """The web server has stored it already: see `bodies`."""
+        return BytesIO()
+
+    async def listen_for_disconnect(self, receive: Any) -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+        raise RequestAborted
+
     def create_request(self, scope: Any, body_file: IO[bytes]) -> Any:
-        if scope.get("unstored"):
+        if scope["body"].unstored:
             return None, error_response(507, "disk_full")
         try:
-            return super().create_request(scope, scope.get("spooled_body", body_file))  # see `web_server`
+            return super().create_request(scope, scope["body"].file)
         except (ValueError, LookupError):  # a Content-Type that Django cannot parse
             return None, error_response(400, "bad_request")
 

@@ -16,10 +16,8 @@ from gonggong.system.models import Installation
 
 def join() -> None:
     check_postgres()
-    try:
-        ping_redis()
-    except RedisError as error:
-        raise click.ClickException(f"Cannot use the Redis of GONGGONG_REDIS_URL: {error}") from None
+    if error := redis_failure():
+        raise click.ClickException(f"Cannot use the Redis of GONGGONG_REDIS_URL: {error}")
     with one_at_a_time():
         migrate()
         check_shared_folder()
@@ -27,9 +25,13 @@ def join() -> None:
     broadcast.start_pulse()
 
 
-def ping_redis() -> None:
-    with Redis.from_url(settings.REDIS_URL, **settings.REDIS_OPTIONS) as redis:
-        redis.ping()
+def redis_failure() -> RedisError | None:
+    try:
+        with Redis.from_url(settings.REDIS_URL, **settings.REDIS_OPTIONS) as redis:
+            redis.ping()
+    except RedisError as error:
+        return error
+    return None
 
 
 def check_postgres() -> None:

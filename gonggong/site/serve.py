@@ -1,14 +1,15 @@
-"""daphne on the main thread. Unless scaled out, a Celery worker and the hosted machine run beside it."""
+"""The web server on the main thread. Unless scaled out, a Celery worker and the hosted machine run beside it."""
 
 import gc
 import ipaddress
 import socket
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Coroutine
+from importlib import import_module
+from typing import Any
 from urllib.parse import urlencode
 
 import click
 import psutil
-from daphne.endpoints import build_endpoint_description_strings
 from django.conf import settings
 from django.core.management import call_command
 
@@ -16,18 +17,22 @@ from gonggong.accounts.actions import setup_token
 from gonggong.bots import machines
 from gonggong.bridges.running.keeper import Keeper
 from gonggong.operations.upgrade import migrate
+from gonggong.site import lean
 from gonggong.site.asgi import application
 from gonggong.site.hosted import HostedMachine
-from gonggong.site.joining import join
-from gonggong.site.web_server import WebServer
 from gonggong.site.worker import start_worker, stop_worker
 from gonggong.system import leases
 
 
-def run_server(host: str, port: int, platforms: Collection[str]) -> None:
+def run_server(host: str, port: int, platforms: Collection[str], web_server: str) -> None:
+    if web_server == "daphne":
+        lean.preload("daphne.server")
+    serve = import_module(f"gonggong.site.on_{web_server}").serve
     if settings.SCALED:
+        from gonggong.site.joining import join
+
         join()
-        _serve_web(host, port, platforms)
+        _serve_web(serve, host, port, platforms)
         return
     migrate()
     leases.release_all()
@@ -35,30 +40,30 @@ def run_server(host: str, port: int, platforms: Collection[str]) -> None:
     machine = HostedMachine(machines.hosted_machine(), settings.DATA)
     machine.start()
     try:
-        _serve_web(host, port, platforms)
+        _serve_web(serve, host, port, platforms)
     finally:
         machine.close()
         stop_worker()
 
 
-def _serve_web(host: str, port: int, platforms: Collection[str]) -> None:
+def _serve_web(serve: Callable[..., None], host: str, port: int, platforms: Collection[str]) -> None:
     call_command("clearsessions")
+    token = setup_token()
 
-    def listening() -> None:
+    def listening(port: int) -> Coroutine[Any, Any, None]:
         if not settings.SCALED:
             start_worker()
-        server.run_beside(Keeper(platforms).run())
         gc.freeze()  # what is loaded by now stays, so no request need pay for scanning it
-        _announce(host, server.listening_addresses[0][1])
+        _announce(host, port, token)
+        return Keeper(platforms).run()
 
-    (endpoint,) = build_endpoint_description_strings(host=host, port=port)
-    server = WebServer(application, [f"{endpoint}:backlog=1024"], ready_callable=listening, server_name="gonggong")
-    server.run()
-    if server.failure:
-        raise click.ClickException(f"{server.failure} Choose another --host or --port.")
+    try:
+        serve(application, host, port, listening)
+    except ConnectionError as error:
+        raise click.ClickException(f"{error} Choose another --host or --port.") from None
 
 
-def _announce(host: str, port: int) -> None:
+def _announce(host: str, port: int, token: str | None) -> None:
     everywhere = host in ("0.0.0.0", "::")
     name = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
     click.echo(f"gonggong is running at http://{name}:{port}, with its data in {settings.DATA}")
@@ -67,7 +72,7 @@ def _announce(host: str, port: int) -> None:
     elif everywhere:
         for address in _network_addresses():
             click.echo(f"Colleagues on your network can open http://{address}:{port}")
-    if token := setup_token():
+    if token:
         origin = settings.PUBLIC_URL or f"http://{name}:{port}"
         click.echo(f"\nOpen this link to set it up:\n\n    {origin}/setup?{urlencode({'token': token})}\n")
 

@@ -1,11 +1,9 @@
-"""The settings that scale out: the addresses of PostgreSQL and Redis."""
+"""The settings that scale out: the addresses of PostgreSQL and Redis. A lone server loads neither driver."""
 
 import os
 from typing import Any
 
 import click
-from environ import Env
-from redis.connection import parse_url
 
 # A host that vanishes says no goodbye. The server ends its transaction and frees its locks; we stop waiting for it.
 _SESSION = "-c idle_in_transaction_session_timeout=60s -c tcp_keepalives_idle=30 -c tcp_keepalives_interval=5"
@@ -15,6 +13,8 @@ _OPTIONS = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 30
 def postgres() -> dict[str, Any] | None:
     if not (url := os.environ.get("GONGGONG_DATABASE_URL", "").strip()):
         return None
+    from environ import Env
+
     try:
         database = Env.db_url_config(url) if url.startswith(("postgres://", "postgresql://")) else {}
     except ValueError:
@@ -29,9 +29,12 @@ def postgres() -> dict[str, Any] | None:
 
 
 def redis_url() -> str:
-    url = os.environ.get("GONGGONG_REDIS_URL", "").strip()
+    if not (url := os.environ.get("GONGGONG_REDIS_URL", "").strip()):
+        return ""
+    from redis.connection import parse_url
+
     try:
-        if not url or (url.startswith(("redis://", "rediss://")) and parse_url(url)):  # type: ignore[no-untyped-call]
+        if url.startswith(("redis://", "rediss://")) and parse_url(url):  # type: ignore[no-untyped-call]
             return url
     except ValueError:
         pass

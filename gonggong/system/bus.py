@@ -11,7 +11,6 @@ from typing import Any
 
 from channels.layers import BaseChannelLayer, channel_layers
 from django.conf import settings
-from redis import RedisError
 
 Json = dict[str, Any]
 RETRY_SECONDS = 1
@@ -97,7 +96,7 @@ async def subscribe(topic: str) -> AsyncIterator[Json]:
 
 
 async def _join(topic: str) -> str | None:
-    with suppress(RedisError):
+    with suppress(Exception):  # a RedisError, which a lone server should not have to import
         channel = await _layer().new_channel()
         await _layer().group_add(topic, channel)
         return channel

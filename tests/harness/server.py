@@ -51,6 +51,7 @@ class Server:
             "LANG": "C.UTF-8",
             "GONGGONG_SETUP_TOKEN": SETUP_TOKEN,
             **{f"GONGGONG_{platform}_URL": NOWHERE for platform in ("FEISHU", "LARK", "WECHAT", "QQ")},
+            "GONGGONG_WEB_SERVER": os.environ.get("TEST_WEB_SERVER", "daphne"),
             **(env or {}),
         }
         if "TEST_POSTGRES_URL" in os.environ and "GONGGONG_DATABASE_URL" not in self.env:

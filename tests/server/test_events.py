@@ -121,7 +121,8 @@ def test_bad_frames_are_answered_and_the_socket_lives_on(owner, group):
 
 def test_a_client_that_does_not_keep_up_is_dropped_and_then_reset(owner, member, group):
     start = head(owner, group)
-    with owner.socket() as attentive, member.socket(max_queue=None) as silent:
+    never_reading = member.socket(max_queue=1, close_timeout=0)
+    with owner.socket() as attentive, member.socket(max_queue=None) as silent, never_reading:
         silent.send = lambda **pong: None
         for _ in range(75):  # 9.6 MB
             attentive.until("message.created", id=owner.send(group, "😀" * 32_000)["id"])

@@ -4,6 +4,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import psutil
 import pytest
 
 from tests.harness.client import PASSWORD
@@ -87,3 +88,13 @@ def test_a_shared_folder_is_not_taken_over(server, tmp_path):
     tmp_path.chmod(0o1777)
     ended = subprocess.run([*server.command, "--data", tmp_path], env=server.env, capture_output=True, text=True)
     assert ("folder of its own" in ended.stderr, stat.S_IMODE(tmp_path.stat().st_mode)) == (True, 0o1777)
+
+
+@pytest.mark.one_process
+def test_a_lone_server_loads_no_native_library_that_it_has_no_use_for(own_server):
+    own_server.admin.send(own_server.admin.create_group(), "sample")
+
+    mapped = " ".join(each.path for each in psutil.Process(own_server.process.pid).memory_maps())
+
+    assert "pydantic_core" in mapped
+    assert [name for name in ("psycopg", "cryptography", "pillow_heif", "/PIL/") if name in mapped] == []

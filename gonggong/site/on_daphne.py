@@ -1,20 +1,29 @@
 """daphne, taught to stream. By itself it holds every request body, and every unread response, whole in memory."""
 
 import asyncio
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import Callable, Coroutine
 from io import BytesIO
 from typing import IO, Any
 
 from daphne import http_protocol
+from daphne.endpoints import build_endpoint_description_strings
 from daphne.server import Server
 from twisted.internet.defer import Deferred
 
-MEGABYTE = 1024 * 1024
-MAX_STORED = 51 * MEGABYTE  # the largest attachment with its envelope; a view refuses more by its Content-Length
-MAX_READ = 256 * MEGABYTE  # up to here a refused body is read, since many clients listen only once they have sent
+from gonggong.site.bodies import TOO_LARGE, Body
+
 DRAIN_SECONDS = 5
-TOO_LARGE = b'{"code": "body_too_large", "message": "The request is far too large.", "details": {}}'
+
+
+def serve(application: Any, host: str, port: int, beside: Callable[[int], Coroutine[Any, Any, None]]) -> None:
+    def listening() -> None:
+        server.run_beside(beside(server.listening_addresses[0][1]))
+
+    (endpoint,) = build_endpoint_description_strings(host=host, port=port)
+    server = WebServer(application, [f"{endpoint}:backlog=1024"], ready_callable=listening, server_name="gonggong")
+    server.run()
+    if server.failure:
+        raise ConnectionError(server.failure)
 
 
 class StreamingRequest(http_protocol.WebRequest):  # type: ignore[misc]
@@ -22,37 +31,20 @@ class StreamingRequest(http_protocol.WebRequest):  # type: ignore[misc]
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options | {"parsePOSTFormSubmission": False})
-        self.received = 0
-        self.unstored = False
         self.writable = asyncio.Event()
         self.writable.set()
 
+    def gotLength(self, length: int | None) -> None:  # noqa: N802
+        """Django gets the file that Twisted opens, where daphne would read it into a queue."""
+        super().gotLength(length)
+        self.body, self.content = Body(self.content, length or 0), BytesIO()
+
     def handleContentChunk(self, data: bytes) -> None:  # noqa: N802
-        first = not self.received
-        self.received += len(data)
-        if self.received <= MAX_STORED and not self.unstored:
-            self._spool(data)
-        declared = int(self.getHeader("content-length") or 0) if first else 0
-        if max(self.received, declared) > MAX_READ:
+        self.body.add(data)
+        if self.body.too_large:
             head = b"HTTP/1.1 413 Content Too Large\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n"
             self.channel.write(head + TOO_LARGE)
             self.channel.loseConnection()
-
-    def _spool(self, data: bytes) -> None:
-        try:
-            self.content.write(data)
-            self.content.flush()
-        except OSError:  # the temporary folder is full, which the answer will say
-            with suppress(OSError):
-                self.content.close()
-            self.content, self.unstored = BytesIO(), True
-
-    def process(self) -> Any:
-        """Twisted has spooled the body to a file. Django gets that file, where daphne would read it into a queue."""
-        self.spooled_body, self.content = self.content, BytesIO()
-        if self.received:  # Django reads no body without it, and a chunked request has none
-            self.requestHeaders.setRawHeaders("content-length", [str(self.received)])
-        return super().process()
 
     # Twisted calls these three as the socket's buffer fills and drains.
     def pauseProducing(self) -> None:  # noqa: N802
@@ -109,7 +101,7 @@ class WebServer(Server):  # type: ignore[misc]
 
     def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
         if isinstance(protocol, StreamingRequest):
-            scope.update(spooled_body=protocol.spooled_body, unstored=protocol.unstored)
+            protocol.body.hand_over(scope)
         return super().create_application(protocol, scope)
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
