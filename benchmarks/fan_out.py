@@ -42,8 +42,8 @@ async def seconds_a_message(audience: Audience) -> float:
     return (time.perf_counter() - start) / MESSAGES
 
 
-async def measure(folder: Path, url: str) -> None:
-    async with session() as http, gonggong(folder) as server:
+async def measure(folder: Path, url: str, web_server: str) -> None:
+    async with session() as http, gonggong(folder, GONGGONG_WEB_SERVER=web_server) as server:
         group = Group(http, server, PEOPLE)
         with server.admin.socket() as socket:
             await group.send()
@@ -58,7 +58,7 @@ async def measure(folder: Path, url: str) -> None:
             pongs.cancel()
     baseline, product = map(list, zip(*rounds, strict=True))
     title = f"A message of {len(frame)} bytes to {SOCKETS:,} sockets: {ROUNDS} interleaved rounds of {MESSAGES}"
-    print_comparison(title, ("A bare server", baseline), ("gonggong on daphne", product))
+    print_comparison(title, ("A bare server", baseline), (f"gonggong on {web_server}", product))
     theirs, own = SOCKETS / median(baseline), SOCKETS / median(product)
     print(f"Deliveries a second: {theirs:,.0f} and {own:,.0f}, {own / theirs:.2f} times")
 
@@ -75,8 +75,10 @@ async def main() -> None:
     bare = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
     try:
         assert bare.stdout
-        with tempfile.TemporaryDirectory() as folder:
-            await measure(Path(folder), f"http://127.0.0.1:{int(await bare.stdout.readline())}")
+        url = f"http://127.0.0.1:{int(await bare.stdout.readline())}"
+        for web_server in ("daphne", "uvicorn"):
+            with tempfile.TemporaryDirectory() as folder:
+                await measure(Path(folder), url, web_server)
     finally:
         bare.terminate()
         await bare.wait()

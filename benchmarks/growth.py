@@ -41,6 +41,7 @@ def main() -> None:
     times: defaultdict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         admins = [filled_server(stack, Path(folder, str(size)), size) for size in SIZES]
+        time.sleep(60)  # the rate limit counts a sender's last minute, which must not hold the sample
         servers = [everyday_work(admin, stack.enter_context(admin.socket())) for admin in admins]
         for _ in range(WARM_UP + ROUNDS):
             for name in servers[0]:

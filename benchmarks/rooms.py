@@ -103,9 +103,9 @@ def session() -> aiohttp.ClientSession:
 
 
 @asynccontextmanager
-async def gonggong(folder: Path) -> AsyncIterator[Any]:
+async def gonggong(folder: Path, **env: str) -> AsyncIterator[Any]:
     """With its default settings, but for the rate limit."""
-    server = Server(folder, head_start=False).start()
+    server = Server(folder, env=env, head_start=False).start()
     try:
         server.set_up().patch("/parameters", messages_per_minute=100_000)
         yield server

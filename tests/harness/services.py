@@ -82,7 +82,7 @@ class Postgres(Service):
 
     stop_signal = 2  # a fast shutdown, which does not wait for clients
 
-    def __init__(self):
+    def __init__(self, durable=False):
         super().__init__()
         self.url = f"postgresql://gonggong:{PASSWORD}@127.0.0.1:{self.port}/postgres"
         (self.folder / "password").write_text(PASSWORD)
@@ -94,7 +94,7 @@ class Postgres(Service):
         create = [program("initdb"), "--no-sync", *access, *text, "data"]
         subprocess.run(create, cwd=self.folder, check=True, stdout=subprocess.DEVNULL, **self.user)
         place = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
-        self.command = [program("postgres"), *place, "-c", "fsync=off", "-c", "max_connections=400"]
+        self.command = [program("postgres"), *place, "-c", f"fsync={durable}", "-c", "max_connections=400"]
 
     def answers(self):
         return query(self.url, "SELECT 1")

@@ -45,15 +45,16 @@ class Cluster(ExitStack):
         super().__init__()
         self.folder = folder
 
-    def start(self):
+    def start(self, webs=2, durable=False):
         """All at once, on an empty database and an empty shared folder."""
-        self.postgres, self.redis = self.enter_context(services.Postgres()), self.enter_context(services.Redis())
+        self.postgres = self.enter_context(services.Postgres(durable))
+        self.redis = self.enter_context(services.Redis())
         self.env = {
             "GONGGONG_DATABASE_URL": services.new_database(self.postgres.url),
             "GONGGONG_REDIS_URL": self.redis.url,
             "GONGGONG_SHARED": str(self.folder / "shared"),
         }
-        self.webs = [Web(self.folder / name, env=self.env) for name in ("web-a", "web-b")]
+        self.webs = [Web(self.folder / f"web-{letter}", env=self.env) for letter in "abcd"[:webs]]
         self.workers = [Worker(self.folder / name, env=self.env) for name in ("worker-a", "worker-b")]
         for each in self.processes:
             each.launch()
