@@ -1,5 +1,7 @@
 """One bot asks that another start. The caller holds the group's lock."""
 
+from django.db.models import OuterRef, Q, QuerySet
+
 from gonggong.bots.models import Seat
 from gonggong.groups.log import emit
 from gonggong.groups.messages import post_message
@@ -45,6 +47,17 @@ def was_taken_over(run: Run) -> bool:
 
 def stands_in(run: Run) -> bool:
     return bool(run.parent and was_taken_over(run.parent))
+
+
+def carriers(chain: str | OuterRef) -> QuerySet[Run]:
+    """The first has the request now: a run that gives way to a stand-in starts no other."""
+    kept_it = Q(reason__isnull=True) | ~Q(reason__code=STOOD_IN)
+    return Run.objects.filter(kept_it, chain=chain).order_by("hop", "id")
+
+
+def carrier(run: Run) -> Run:
+    """For the first run of a chain: itself, or that of the stand-in which took it over."""
+    return carriers(run.id)[0]
 
 
 def _cap_reached(run: Run) -> Reason | None:

@@ -13,7 +13,7 @@ from gonggong.chat import intake
 from gonggong.groups.access import memberships
 from gonggong.groups.log import writing_group
 from gonggong.protocol.base import Reason
-from gonggong.runs.handoffs import was_taken_over
+from gonggong.runs.handoffs import carrier
 from gonggong.runs.models import ACTIVE, Run, RunState
 from gonggong.schedules import actions
 from gonggong.schedules.models import Schedule
@@ -85,13 +85,6 @@ def _busy(schedule: Schedule) -> bool:
     return bool(schedule.last_run_id) and Run.objects.filter(chain=schedule.last_run_id, state__in=ACTIVE).exists()
 
 
-def _outcome(run: Run | None) -> str | None:
-    """Where a stand-in took over, how its run ended."""
-    while run and was_taken_over(run):
-        run = Run.objects.filter(chain=run.chain, parent=run).order_by("id").last()
-    return run.state if run else None
-
-
 def _request(schedule: Schedule, code: str) -> Run:
     occasion = Reason(code=code, params=actions.facts(schedule))
     run = intake.receive_scheduled(schedule.seat, schedule.owner, schedule.task, occasion, schedule.mode_limit)
@@ -112,7 +105,7 @@ def _count_outcome(schedule: Schedule) -> None:
     """A run that someone stopped counts neither way."""
     if not schedule.awaiting or _busy(schedule):
         return
-    state = _outcome(schedule.last_run)
+    state = carrier(schedule.last_run).state if schedule.last_run else None
     failures = 0 if state == RunState.COMPLETED else min(schedule.failures + (state in FAILED), MAX_FAILURES)
     actions.update(schedule, awaiting=False, failures=failures)
     if state in FAILED and failures == MAX_FAILURES:

@@ -24,6 +24,7 @@ from gonggong.doors.a2a import asking, tasks
 from gonggong.doors.watching import Watch, streamed
 from gonggong.groups.log import writing_group
 from gonggong.runs import ending
+from gonggong.runs.handoffs import carrier
 from gonggong.runs.models import Run
 from gonggong.system.errors import Refusal
 from gonggong.system.language import current_language, say
@@ -121,7 +122,7 @@ class Call:
         if tasks.has_ended(task := tasks.task_of(run)) and task.status.state != types.TaskState.TASK_STATE_CANCELED:
             raise errors.TaskNotCancelableError(say("a2a_task_ended"))
         with writing_group(run.group_id):  # so that no stand-in takes over in between
-            ending.stop_run(tasks.carrier(run), ending.stopped_by(self._user))
+            ending.stop_run(carrier(run), ending.stopped_by(self._user))
         return streamed(self._at_its_end(self._watch(run), lambda task: task, CANCEL_SECONDS))
 
     def _watch(self, run: Run) -> Watch[types.Task]:

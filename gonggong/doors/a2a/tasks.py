@@ -8,14 +8,14 @@ from a2a.types import TaskState
 from a2a.utils.constants import DEFAULT_LIST_TASKS_PAGE_SIZE, TERMINAL_TASK_STATES
 from a2a.utils.errors import InvalidParamsError, TaskNotFoundError
 from a2a.utils.task import apply_history_length, validate_page_size
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from gonggong.accounts.models import User
 from gonggong.bots.models import Bot
 from gonggong.groups.access import memberships
 from gonggong.groups.models import Door
-from gonggong.runs.handoffs import STOOD_IN
+from gonggong.runs.handoffs import carrier, carriers
 from gonggong.runs.models import ACTIVE, Run, RunState
 from gonggong.runs.pausing import paused_until
 from gonggong.system.language import say, say_reason
@@ -39,17 +39,6 @@ def own_run(user: User, bot: Bot, task_id: str) -> Run:
     if run := _own(user, bot).filter(id=task_id).first():
         return run
     raise TaskNotFoundError(say("a2a_task_unknown"))
-
-
-def _carriers(chain: str | OuterRef) -> QuerySet[Run]:
-    """The first has the request now: a run that gives way to a stand-in starts no other."""
-    kept_it = Q(reason__isnull=True) | ~Q(reason__code=STOOD_IN)
-    return Run.objects.filter(kept_it, chain=chain).order_by("hop", "id")
-
-
-def carrier(run: Run) -> Run:
-    """The run itself, or that of the stand-in which took it over."""
-    return _carriers(run.id)[0]
 
 
 def has_ended(task: types.Task) -> bool:
@@ -120,7 +109,7 @@ def page_of(user: User, bot: Bot, query: types.ListTasksRequest) -> types.ListTa
     validate_page_size(size := query.page_size if query.HasField("page_size") else DEFAULT_LIST_TASKS_PAGE_SIZE)
     if not ((token := query.page_token or "0").isdecimal() and len(token) < 10):
         raise InvalidParamsError(say("invalid_cursor"))
-    now = _carriers(OuterRef("id"))[:1]
+    now = carriers(OuterRef("id"))[:1]
     changed = Coalesce(Subquery(now.values("ended_at")), "started_at", "created_at")
     runs = _own(user, bot).alias(changed=changed, state_now=Subquery(now.values("state")))
     if query.context_id:
