@@ -2,21 +2,24 @@
 
 import threading
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 
 from PIL import Image, ImageOps
 from pillow_heif import register_heif_opener
 
 MAX_PIXELS = 64_000_000
+MAX_WEBP_PIXELS = 24_000_000  # its decoder holds four copies
 MAX_SIDE = 65_535  # resizing needs memory for each side, however thin the picture
 PREVIEW_SIDE = 1568  # models scale anything larger down
 THUMBNAIL_SIDE = 640
+STRIP_ROWS = 16  # of the reduced picture
 MAX_PNG_BYTES = 1024 * 1024
 FORMATS = ["JPEG", "PNG", "GIF", "WEBP", "BMP", "HEIF", "AVIF"]
 
 register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # checked here, without Pillow's warning
-_one_at_a_time = threading.Lock()  # a decoded picture can take 256 MB
+_one_at_a_time = threading.Lock()  # decoding the largest takes up to 500 MB
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,8 @@ def make_copies(original: Path, preview: Path, thumbnail: Path) -> Picture | Non
     """Judged by content, never by name. None: it is no picture, is damaged, or has too many pixels."""
     try:
         with Image.open(original, formats=FORMATS) as source, _one_at_a_time:
-            if source.width * source.height > MAX_PIXELS or max(source.size) > MAX_SIDE:
+            most = MAX_WEBP_PIXELS if source.format == "WEBP" else MAX_PIXELS
+            if source.width * source.height > most or max(source.size) > MAX_SIDE:
                 return None
             image = _reduced(source)
     except Exception:  # each decoder fails in ways of its own
@@ -47,11 +51,29 @@ def make_copies(original: Path, preview: Path, thumbnail: Path) -> Picture | Non
 
 def _reduced(source: Image.Image) -> Image.Image:
     """On white, and with none of the original's metadata, such as where it was taken."""
-    if source.mode.startswith("I"):  # 16-bit grey, which a plain conversion would turn white
-        source = source.point(lambda level: level / 256)
-    image = source if source.mode in ("RGB", "RGBA") else source.convert("RGBA")
+    factor = _rough_factor(source)
+    source.draft(None, (ceil(source.width / factor), ceil(source.height / factor)))  # a JPEG shrinks as it is decoded
+    factor = _rough_factor(source)
+    image = Image.new("RGB", (ceil(source.width / factor), ceil(source.height / factor)))
+    for top in range(0, source.height, rows := STRIP_ROWS * factor):  # converting it whole would take two more copies
+        strip = source.crop((0, top, source.width, min(top + rows, source.height)))
+        image.paste(_on_white(strip).reduce(factor), (0, top // factor))
     image.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
-    image = ImageOps.exif_transpose(image).convert("RGBA")
-    flat = Image.new("RGB", image.size, "white")
-    flat.paste(image, mask=image)
+    image.info = source.info  # which way is up
+    image = ImageOps.exif_transpose(image)
+    image.info = {}
+    return image
+
+
+def _rough_factor(source: Image.Image) -> int:
+    """Leaves twice the preview's side, for the finer resampling that follows."""
+    return max(1, max(source.size) // (2 * PREVIEW_SIDE))
+
+
+def _on_white(strip: Image.Image) -> Image.Image:
+    if strip.mode.startswith("I"):  # 16-bit grey, which a plain conversion would turn white
+        strip = strip.point(lambda level: level / 256)
+    strip = strip.convert("RGBA")
+    flat = Image.new("RGB", strip.size, "white")
+    flat.paste(strip, mask=strip)
     return flat
