@@ -33,10 +33,17 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 class AgentProcess:
-    def __init__(self, launch: Launch, mark: Mark, handler: MethodHandler, on_log: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        launch: Launch,
+        mark: Mark,
+        handler: MethodHandler,
+        on_log: Callable[[str], None],
+        on_loss: Callable[[], None],
+    ) -> None:
         self._launch = launch
         self._mark = mark
-        self._pipes = Pipes(self._begin_ending, on_log)
+        self._pipes = Pipes(self._begin_ending, on_log, on_loss)
         self._connection = Connection(handler, self._pipes)
         self._started = False
         self._ending: asyncio.Task[list[int]] | None = None

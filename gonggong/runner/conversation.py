@@ -9,7 +9,7 @@ from typing import Any
 
 import psutil
 
-from gonggong.protocol.base import AgentCommand, Problem
+from gonggong.protocol.base import AgentCommand, Problem, Reason
 from gonggong.protocol.reports import LIMITED
 from gonggong.runner.advertised import Advertised
 from gonggong.runner.agent_process import AgentProcess
@@ -46,7 +46,7 @@ class Conversation:
         self._tools = tools
         self._workspace = workspace
         self._inode = workspace.stat().st_ino
-        self.agent = AgentProcess(launch, mark, self._handle, self._read_log)
+        self.agent = AgentProcess(launch, mark, self._handle, self._read_log, self._note_loss)
         self.session = ""
         self.recap = ""  # of a lost conversation, until this one has had it
         self.advertised = Advertised(commands)
@@ -264,6 +264,10 @@ class Conversation:
         sign = self.advertised.habits.limit_log
         if self._turn and sign and (found := re.search(sign, line[:_MAX_LOG_LINE])) and is_limit(found[1]):
             self._turn.note_limit(found[1])
+
+    def _note_loss(self) -> None:
+        if self._turn:
+            self._turn.notice(Reason(code="report_dropped"))
 
     async def _restore_mode(self) -> None:
         await choose(self.agent, self.session, "mode", self._modes, self.launch.mode)

@@ -15,7 +15,10 @@ _STDERR_BYTES = 32_000
 class Pipes(asyncio.SubprocessProtocol):
     """Unlike asyncio's Process, this sees an exit while a child of the agent still holds the pipes open."""
 
-    def __init__(self, on_exit: Callable[[], object], on_log: Callable[[str], None]) -> None:
+    def __init__(
+        self, on_exit: Callable[[], object], on_log: Callable[[str], None], on_loss: Callable[[], None]
+    ) -> None:
+        self._on_loss = on_loss
         self._on_log = on_log
         self._on_exit = on_exit
         self._stdout = asyncio.StreamReader(_MAX_LINE)
@@ -55,9 +58,13 @@ class Pipes(asyncio.SubprocessProtocol):
 
     async def receive(self) -> Json | None:
         while not self._stdout.at_eof():
-            # Banners, stray logging and lines past the limit are skipped.
-            with suppress(ValueError, RecursionError):
-                message = json.loads((await self._stdout.readline()).decode(errors="replace"))
+            try:
+                line = await self._stdout.readline()
+            except ValueError:  # past the limit
+                self._on_loss()
+                continue
+            with suppress(ValueError, RecursionError):  # banners and stray logging are skipped
+                message = json.loads(line.decode(errors="replace"))
                 if isinstance(message, dict):
                     return message
         return None

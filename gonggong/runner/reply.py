@@ -56,9 +56,10 @@ class ReplyPart:
 
     def _keep(self, text: str) -> None:
         if text and not self._full:
-            room = MAX_REPLY - len(_CUT) - len(self.text)
-            self._full = len(text) > room
-            self.text += scrub(text[:room] + _CUT if self._full else text)
+            self.text += scrub(text[: MAX_REPLY + 1])
+            if len(self.text) > MAX_REPLY:
+                kept = MAX_REPLY - len(_CUT)
+                self.text, self._sent, self._full = self.text[:kept] + _CUT, min(self._sent, kept), True
             self.pacer.changed()
 
     def _send(self) -> None:

@@ -22,7 +22,7 @@ async def list_sessions(launch: Launch, mark: Mark, folders: dict[str, Path], ro
     """`folders` are by workspace id. Raises `sessions_not_listed` for an agent that cannot do it."""
     if not folders:
         return Sessions(sessions=[], whole=True)
-    agent, whole = AgentProcess(launch, mark, _decline, on_log=lambda line: None), True
+    agent, whole = AgentProcess(launch, mark, _decline, on_log=lambda line: None, on_loss=lambda: None), True
     found: dict[str, Session] = {}
     try:
         async with asyncio.timeout(SECONDS), room:
