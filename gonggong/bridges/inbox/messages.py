@@ -112,12 +112,15 @@ def deliver(incoming: Incoming) -> None:
     with writing_group(link.group_id):
         if not storing.claim(incoming.rows):
             return
-        for problem in incoming.problems if author.user and (to_bots or _names_a_bot(incoming, text)) else []:
-            tell(chat, problem.code, language=link.group.language, once=False, **problem.params)
         if incoming.problems:
-            notes = (word(problem.code, problem.params, link.group.language) for problem in incoming.problems)
+            asks = author.user and (to_bots or _names_a_bot(incoming, text))
+            for problem in incoming.problems if asks else []:
+                tell(chat, problem.code, language=link.group.language, once=False, **problem.params)
+            notes = _inert("\n".join(word(each.code, each.params, link.group.language) for each in incoming.problems))
             if not (text or incoming.files):
-                text, to_bots = _inert("\n".join(notes)), False
+                text, to_bots = notes, False
+            elif not asks and not text.startswith(("/", "／")) and len(noted := f"{text}\n\n{notes}") <= MAX_MESSAGE:
+                text = noted.strip()  # we do not break into people's talk, but the group must know what it lacks
         if not author.user:
             _overhear(incoming, text, to_bots)
         elif text or incoming.files or to_bots:
