@@ -14,7 +14,7 @@ from gonggong.system.time_zones import is_time_zone
 
 MIN_MINUTES = 5
 MAX_CRON = 200  # characters
-MAX_AHEAD = timedelta(days=3660)
+MAX_AHEAD = timedelta(days=3653)  # ten years, with their leap days
 FIELDS = ["minute", "hour", "day-of-month", "month", "day-of-week"]  # as cronsim's errors name them
 NICKNAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 
