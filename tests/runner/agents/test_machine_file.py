@@ -45,6 +45,11 @@ DEEPSEEK = SetUpAgent(agent="claude", provider="deepseek", key="sk-sample-new")
         ('[agents."a/b"]\ncommand = ["b"]', "machine_toml_name", 8, "a/b"),
         (f'[agents.b]\ncommand = "b --key {SECRET}"', "machine_toml_command", 9, "list"),
         ('[agents.b]\ncommand = ["b", 1]', "machine_toml_command", 9, "list"),
+        pytest.param(
+            '[agents.b]\ncommand = ["b", # ]\n' + '"",\n' * 12_000 + "]\nlabel = '''[\n'''\nmode = 1",
+            *("machine_toml_text", 12_013, "mode"),
+            id="after a statement that fills the file",
+        ),
         ("[agents.b]\ncommand = []", "machine_toml_empty_command", 9, "empty"),
         ('[agents.b]\n\ncommand = [" "]', "machine_toml_empty_command", 10, "empty"),
         ("\n[agents.cluade]\nenv = {}", "machine_toml_no_command", 9, "claude"),
