@@ -11,7 +11,7 @@ BUNDLE := gonggong/site/web/index.html
 PYTEST := $(BIN)/pytest -n 3 --dist loadfile
 MANAGE := GONGGONG_DATA=.cache/data $(BIN)/python manage.py
 
-.PHONY: run install prerequisites test test-bridges test-installs test-bound test-uvicorn test-browser test-services test-docker test-agents bench lint format schema release wheel
+.PHONY: run install prerequisites test test-bridges test-installs test-bound test-uvicorn test-browser test-services test-docker test-agents bench chaos lint format schema release wheel
 
 run: install
 	@exec $(BIN)/gonggong serve --host "$(HOST)" --port "$(PORT)" $(if $(DATA),--data "$(DATA)")
@@ -66,6 +66,9 @@ test-agents: install
 
 bench: install
 	UV="$(abspath $(UV))" $(BIN)/python -m benchmarks $(ARGS)
+
+chaos: .venv/.installed
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 lint: install
 	$(BIN)/ruff check

@@ -28,7 +28,9 @@ class Cable:
         self.target = url
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self.listener.getsockname()[1]}"
-        self.ends, self.whole = [], True
+        self.ends, self.whole = set(), True
+        self.flowing = threading.Event()
+        self.flowing.set()
         self.lose = set()  # of "up" and "down": what is sent that way vanishes, and neither side is told
         threading.Thread(target=self._accept, daemon=True).start()
 
@@ -43,13 +45,20 @@ class Cable:
                 except OSError:
                     near.close()
                     continue
-                self.ends += [near, far]
-                for way in ((near, far, "up"), (far, near, "down")):
-                    threading.Thread(target=self._pass, args=way, daemon=True).start()
+                self.ends |= {near, far}
+                threading.Thread(target=self._relay, args=(near, far), daemon=True).start()
+
+    def _relay(self, near, far):
+        with near, far:
+            (up := threading.Thread(target=self._pass, args=(near, far, "up"), daemon=True)).start()
+            self._pass(far, near, "down")
+            up.join()
+            self.ends -= {near, far}
 
     def _pass(self, source, target, way):
         with suppress(OSError):
             while data := source.recv(65536):
+                self.flowing.wait()
                 if way not in self.lose:
                     target.sendall(data)
         with suppress(OSError):
@@ -57,12 +66,17 @@ class Cable:
 
     def cut(self):
         self.whole = False
-        while self.ends:
-            with suppress(OSError), self.ends.pop() as end:
+        for end in self.ends.copy():
+            with suppress(OSError):
                 end.shutdown(socket.SHUT_RDWR)
+
+    def stall(self):
+        """What is sent waits, and arrives once it is mended."""
+        self.flowing.clear()
 
     def mend(self):
         self.lose, self.whole = set(), True
+        self.flowing.set()
 
     def close(self):
         self.cut()
@@ -110,10 +124,13 @@ class Laptop:
         with closing(sqlite3.connect(self.data / "machine/reports.sqlite3", timeout=60)) as journal:
             return [body for (body,) in journal.execute("SELECT body FROM reports")]
 
-    def start(self):
+    def launch(self):
         with self.log.open("a") as log:
             quiet = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             self.process = subprocess.Popen(self._command("start"), env=self.env, cwd=self.home, **quiet)
+
+    def start(self):
+        self.launch()
 
         def ready():
             assert self.process.poll() is None, self.log.read_text()

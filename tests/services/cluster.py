@@ -41,15 +41,15 @@ class Worker(Web):
 class Cluster(ExitStack):
     """Two web processes and two workers, each with a data folder of its own, on a PostgreSQL and a Redis of theirs."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, env=None):
         super().__init__()
-        self.folder = folder
+        self.folder, self.env = folder, env or {}
 
     def start(self, webs=2, durable=False):
         """All at once, on an empty database and an empty shared folder."""
         self.postgres = self.enter_context(services.Postgres(durable))
         self.redis = self.enter_context(services.Redis())
-        self.env = {
+        self.env = self.env | {
             "GONGGONG_DATABASE_URL": services.new_database(self.postgres.url),
             "GONGGONG_REDIS_URL": self.redis.url,
             "GONGGONG_SHARED": str(self.folder / "shared"),
