@@ -19,7 +19,6 @@ MAX_PAGE = 100
 CONTENT_SECURITY_POLICY = "; ".join(
     [
         "default-src 'self'",
-        "style-src 'self' 'unsafe-inline'",
         "img-src 'self' data: blob: https: http:",  # a remote image is loaded only once its reader asks
         "media-src 'self' blob:",
         "object-src 'none'",

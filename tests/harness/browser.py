@@ -24,6 +24,9 @@ ARGUMENTS = [
     "--disable-sync",
     "--no-pings",
 ]
+RAISE_BREACHES = """addEventListener("securitypolicyviolation", (event) => {
+  throw new Error(`The policy's ${event.effectiveDirective} blocked ${event.blockedURI} in ${event.sourceFile}`);
+})"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -53,8 +56,8 @@ class Tab:
         self.context.set_default_timeout(PATIENCE_MS)
         self.page = self.context.new_page()
         self.errors = []
-        self.page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
-        self.page.on("console", lambda line: "Content Security Policy" in line.text and self.errors.append(line.text))
+        self.context.on("weberror", lambda raised: self.errors.append(raised.error.stack or raised.error.message))
+        self.context.add_init_script(RAISE_BREACHES)
         self.composer = self.page.locator("#composer")
         self.timeline = self.page.get_by_role("log")
         self.cards = self.timeline.locator("article [data-state]")

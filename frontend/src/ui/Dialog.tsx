@@ -60,7 +60,8 @@ export function Dialog({ title, description, wide, children }: DialogProps) {
   return (
     <Radix.Root open onOpenChange={closeDialog}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-40 grid grid-cols-1 items-end justify-items-center overflow-y-auto bg-scrim pt-8 md:items-center md:p-8">
+        {/* Not Radix.Overlay, whose scroll lock adds a style that the policy forbids. The body never scrolls. */}
+        <div className="pointer-events-auto fixed inset-0 z-40 grid grid-cols-1 items-end justify-items-center overflow-y-auto overscroll-contain bg-scrim pt-8 md:items-center md:p-8">
           <Radix.Content
             {...(description ? {} : { "aria-describedby": undefined })}
             className={clsx(
@@ -77,7 +78,7 @@ export function Dialog({ title, description, wide, children }: DialogProps) {
             <div className="mt-5 flex flex-col gap-5">{children}</div>
             <IconButton icon={X} label={t("common.close")} onClick={closeDialog} className="absolute top-4 right-4" />
           </Radix.Content>
-        </Radix.Overlay>
+        </div>
       </Radix.Portal>
     </Radix.Root>
   );
