@@ -16,6 +16,7 @@ import { COMPOSER_ID, changeDraft, clearDraft, explain, useDraft, useRefusals } 
 import { wholeMentionAt } from "./mention";
 import { send } from "./outbox";
 import { optionId, PICKER_ID, Picker } from "./Picker";
+import { useAddressed } from "./useAddressed";
 import { useEarlyStart } from "./useEarlyStart";
 import { type Suggestion, useSuggestions } from "./useSuggestions";
 
@@ -35,8 +36,9 @@ export function Composer({ group }: { group: Group }) {
   const [early, setEarly] = useState(false);
   if (early && !uploads.length) setEarly(false);
 
-  useEarlyStart(group, draft);
-  const options = useSuggestions(group, draft, caret);
+  const addressed = useAddressed(group, draft);
+  useEarlyStart(addressed);
+  const options = useSuggestions(group, draft, addressed, caret);
   const index = choice < options.length ? choice : 0;
   const active = options[index];
   const reachesBot = !!append || quote?.author.kind === "bot";

@@ -5,7 +5,7 @@ import { useMembers, useSeats } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Command, Group, Member, Seat } from "@/api/types";
 import type { Draft } from "./drafts";
-import { commandAt, mentionAt, mentionedIn, type Spelling, suggest } from "./mention";
+import { commandAt, mentionAt, type Spelling, suggest } from "./mention";
 
 export interface Suggestion {
   name: string;
@@ -28,10 +28,7 @@ function usePinyin(wanted: boolean): Spelling | undefined {
 }
 
 /** An agent's command is ordinary text unless its bot is addressed, so that of a group's only bot brings its mention. */
-function agentCommands(group: Group, seats: Seat[], mentioned: string[], quoted?: string) {
-  const addressed = seats.filter(
-    ({ name, bot }) => group.kind === "direct" || mentioned.includes(name) || bot === quoted,
-  );
+function agentCommands(seats: Seat[], addressed: Seat[]) {
   const implied = !addressed.length && seats.length === 1;
   return (implied ? seats : addressed).flatMap(({ name, commands }) =>
     commands.map((command) => ({ ...command, bot: name, insert: `${implied ? `@${name} ` : ""}/${command.name} ` })),
@@ -39,7 +36,7 @@ function agentCommands(group: Group, seats: Seat[], mentioned: string[], quoted?
 }
 
 /** What could complete the mention or the command before the caret. */
-export function useSuggestions(group: Group, { text, quote, append }: Draft, caret?: number): Suggestion[] {
+export function useSuggestions(group: Group, { text, append }: Draft, addressed: Seat[], caret?: number): Suggestion[] {
   const me = useMe();
   const members = useMembers(group.id).data ?? [];
   const seats = useSeats(group.id).data ?? [];
@@ -54,10 +51,7 @@ export function useSuggestions(group: Group, { text, quote, append }: Draft, car
   });
 
   if (command) {
-    const commands = [
-      ...ours.map((own) => ({ ...own, insert: `/${own.name} ` })),
-      ...agentCommands(group, seats, mentionedIn(text, names), quote?.author.id),
-    ];
+    const commands = [...ours.map((own) => ({ ...own, insert: `/${own.name} ` })), ...agentCommands(seats, addressed)];
     const distinct = commands.filter(({ name }, index) => commands.findIndex((other) => other.name === name) === index);
     const exact = ({ name }: Command) => Number(name === command.query);
     return suggest(distinct, command.query)
