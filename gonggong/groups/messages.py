@@ -11,6 +11,7 @@ from gonggong.groups.log import emit
 from gonggong.groups.mentions import Mentions, has_at_sign, parse_mentions
 from gonggong.groups.models import Alert, Attachment, Member, Message, SearchEntry
 from gonggong.protocol.base import Reason
+from gonggong.system import broadcast
 from gonggong.system.errors import Refusal
 
 MAX_MESSAGE = 32_000
@@ -93,10 +94,13 @@ def erase(message: Message) -> None:
 
 
 def delete(ids: list[str]) -> None:
-    """For good, and without an event. No run may refer to them, and the caller has opened `writing()`."""
+    """For good, and with no stored event. No run may refer to them, and the caller has opened `writing()`."""
     doomed = Message.objects.filter(id__in=ids)
     for message in doomed:
         search.forget(message)
+    for group_id in {message.group_id for message in doomed}:
+        gone = [message.id for message in doomed if message.group_id == group_id]
+        broadcast.passing("messages.expired", {"ids": gone}, group=group_id)
     for group_id, count in doomed.values_list("group_id").annotate(Max("count")):
         Member.objects.filter(group_id=group_id, read_count__lt=count).update(read_count=count)  # no longer unread
     alerts.inbox_changed(set(Alert.objects.filter(message__in=ids).values_list("user_id", flat=True)))

@@ -130,3 +130,16 @@ def test_a_failed_load_says_so_and_can_be_tried_again(team):
     tab.page.unroute("**/messages")
     tab.button("Try again").click()
     expect(tab.texts()).to_have_text(["hello"])
+
+
+def test_what_retention_deletes_leaves_an_open_tab(server, team, set_parameters):
+    old = team.member.send(team.group, "ancient words")["id"]
+    long_ago = "0" * 8 + old[8:]  # an id begins with its time
+    server.sql("UPDATE groups_searchentry SET message_id = %s WHERE message_id = %s", long_ago, old)
+    server.sql("UPDATE groups_message SET id = %s WHERE id = %s", long_ago, old)
+    team.member.send(team.group, "young words", quote=long_ago)
+    tab = team.open(team.owner)
+    expect(tab.timeline.get_by_text("ancient words")).to_have_count(2)
+    set_parameters(message_days=1)
+    expect(tab.timeline.get_by_text("ancient words")).to_have_count(0)
+    expect(tab.texts()).to_have_text(["young words"])

@@ -22,6 +22,7 @@ interface Payloads {
   ping: { n: number; heads: Heads };
   "run.text": TextPiece;
   "run.step": Step;
+  "messages.expired": { ids: string[] };
   "group.joined": { after: number };
   "group.left": unknown;
   "group.read": { read_seq: number; unread: number };

@@ -25,9 +25,18 @@ export function belongs({ seq }: Message, { messages, older, newer }: History): 
 /** A message is deleted for its author only. */
 export const hiddenFrom = (user: string, { hidden, author }: Message) => hidden && author.id === user;
 
+function withoutExpired(messages: Message[], ids: string[]): Message[] {
+  return messages
+    .filter(({ id }) => !ids.includes(id))
+    .map((message) => (ids.includes(message.quote ?? "") ? { ...message, quote: null, quoted: null } : message));
+}
+
 export function reduceHistory(group: string, me: string): Reducer<History> {
   return (history, event) => {
-    if (event.group !== group || (event.type !== "message.created" && event.type !== "message.updated")) return history;
+    if (event.group !== group) return history;
+    if (event.type === "messages.expired")
+      return { ...history, messages: withoutExpired(history.messages, event.data.ids) };
+    if (event.type !== "message.created" && event.type !== "message.updated") return history;
     if (!belongs(event.data, history)) return history;
     const messages = mergeMessages(history.messages, [event.data]);
     return { ...history, messages: messages.filter((message) => !hiddenFrom(me, message)) };

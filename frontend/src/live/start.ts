@@ -67,6 +67,7 @@ function apply(event: LiveEvent): void {
     void refresh("machines");
     refreshSeatsOn(event.data.id);
   } else if (event.type === "inbox.updated") void refresh("inbox");
+  else if (event.type === "messages.expired") void refresh("groups");
   else if (event.type === "bot.updated") void refresh("bots");
   else if (event.type === "schedule.updated") void refresh("schedules", event.group);
   else if (event.type === "ready") recover();
