@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from string import Formatter
 
 
 @cache
@@ -14,7 +15,19 @@ def catalogue() -> dict[str, dict[str, str]]:
     return {code: entry for file in files for code, entry in tomllib.loads(file.read_text("utf-8")).items()}
 
 
+class _Filler(Formatter):
+    """`{mode:term}` is a parameter that has a name in each language: that of the code `term_VALUE`."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+
+    def format_field(self, value: object, format_spec: str) -> str:
+        if format_spec != "term":
+            return format(value, format_spec)
+        return catalogue().get(f"term_{value}", {}).get(self.language, str(value))
+
+
 def word(code: str, params: Mapping[str, object], language: str) -> str:
     """A code that only a newer machine knows stands for itself."""
     template = catalogue().get(code, {}).get(language)
-    return template.format_map(defaultdict(str, params)).strip() if template else code
+    return _Filler(language).vformat(template, (), defaultdict(str, params)).strip() if template else code
