@@ -1,24 +1,18 @@
-import { BookOpen, KeyRound, LogOut, Plus } from "lucide-react";
+import { BookOpen, LogOut } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
-import { useList } from "@/api/queries";
 import { setSignedIn, useMe } from "@/api/session";
-import type { Token, User } from "@/api/types";
-import { TokenDialog, TokenLimits } from "@/doors/TokenDialog";
+import type { User } from "@/api/types";
 import { LANGUAGES } from "@/entry/Entry";
 import { setPreference, usePreference } from "@/lib/preferences";
-import { fullTime } from "@/lib/time";
 import { ActionButton, useAction } from "@/ui/Action";
 import { Avatar } from "@/ui/Avatar";
-import { Button } from "@/ui/Button";
 import { Segments } from "@/ui/Choices";
-import { confirm, openDialog } from "@/ui/Dialog";
 import { Form, Input, type Values } from "@/ui/Form";
 import { Tag } from "@/ui/Note";
-import { Page, PageLink, Row, Rows, Section } from "@/ui/Page";
-import { Empty, Loaded } from "@/ui/States";
+import { Page, PageLink, Row, Section } from "@/ui/Page";
 import { toast } from "@/ui/Toasts";
+import { Tokens } from "./Tokens";
 
 function Appearance() {
   const { t } = useTranslation();
@@ -83,47 +77,6 @@ function Password() {
           </div>
         </Form>
       </div>
-    </Section>
-  );
-}
-
-function Tokens() {
-  const { t } = useTranslation();
-  const tokens = useList<Token>("tokens");
-  const revoke = (id: string) => () => api.delete(`/tokens/${id}`).then(() => refresh("tokens"));
-  return (
-    <Section
-      title={t("tokens.title")}
-      text={t("tokens.text")}
-      action={
-        <Button icon={Plus} onClick={() => openDialog(<TokenDialog />)}>
-          {t("tokens.new")}
-        </Button>
-      }
-    >
-      <Loaded query={tokens} empty={<Empty icon={KeyRound} title={t("tokens.empty")} />}>
-        {(data) => (
-          <Rows>
-            {data.map(({ id, name, created_at, last_used_at, ...limits }) => (
-              <Row
-                key={id}
-                title={name || t("tokens.unnamed")}
-                tags={<TokenLimits token={limits} />}
-                text={`${t("tokens.made", { at: fullTime(created_at) })} · ${last_used_at ? t("tokens.used", { at: fullTime(last_used_at) }) : t("tokens.unused")}`}
-              >
-                <Button
-                  small
-                  onClick={() =>
-                    confirm(t("tokens.revokeTitle"), t("tokens.revokeText"), t("common.revoke"), revoke(id))
-                  }
-                >
-                  {t("common.revoke")}
-                </Button>
-              </Row>
-            ))}
-          </Rows>
-        )}
-      </Loaded>
     </Section>
   );
 }

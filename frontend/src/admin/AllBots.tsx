@@ -1,11 +1,11 @@
 import { Bot } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { useList } from "@/api/queries";
+import type { Schemas } from "@/api/types";
 import { Avatar } from "@/ui/Avatar";
 import { Tag } from "@/ui/Note";
 import { Row, Rows, Section } from "@/ui/Page";
 import { Empty, Loaded } from "@/ui/States";
-import type { Schemas } from "./place";
 
 function BotRow({ bot }: { bot: Schemas["OverseenBot"] }) {
   const { t } = useTranslation();

@@ -4,14 +4,15 @@ import { useTranslation } from "react-i18next";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
 import { useGroups } from "@/api/queries";
-import { jumpToCard } from "@/chats/view";
+import type { Schemas } from "@/api/types";
 import { duration, useNow } from "@/lib/time";
+import { jumpToCard } from "@/timeline/jump";
 import { Button } from "@/ui/Button";
 import { confirm } from "@/ui/Dialog";
 import { Tag } from "@/ui/Note";
 import { Row, Rows, Section } from "@/ui/Page";
 import { Empty, Loaded } from "@/ui/States";
-import { placeName, type Schemas } from "./place";
+import { placeName } from "./place";
 
 type OverseenRun = Schemas["OverseenRun"];
 

@@ -2,8 +2,7 @@ import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { Download, ScrollText } from "lucide-react";
 import { type ChangeEvent, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { api } from "@/api/client";
-import { useList, useUsers } from "@/api/queries";
+import { paged, useList, useUsers } from "@/api/queries";
 import type { AuditAction, AuditEntry, Page as Listed } from "@/api/types";
 import { fullTime } from "@/lib/time";
 import { Button } from "@/ui/Button";
@@ -30,10 +29,7 @@ function queryOf({ since, until, ...others }: typeof NO_FILTERS): string {
 function useEntries(query: string) {
   return useInfiniteQuery({
     queryKey: ["audit", query],
-    queryFn: ({ pageParam: cursor }) =>
-      api.get<Listed<AuditEntry>>(`/audit?${new URLSearchParams({ limit: "50", ...(cursor && { cursor }) })}&${query}`),
-    initialPageParam: "",
-    getNextPageParam: (page) => page.next,
+    ...paged<Listed<AuditEntry>>("/audit", Object.fromEntries(new URLSearchParams(query))),
     select: ({ pages }) => pages.flatMap((page) => page.results),
     placeholderData: keepPreviousData,
   });

@@ -4,12 +4,12 @@ import { useTranslation } from "react-i18next";
 import { Link } from "wouter";
 import { api } from "@/api/client";
 import { useMachines } from "@/api/queries";
-import type { Machine } from "@/api/types";
+import type { Machine, Schemas } from "@/api/types";
 import { sizeText } from "@/attachments/kinds";
 import { Note, Tag } from "@/ui/Note";
 import { Row, Rows, Section } from "@/ui/Page";
 import { Empty, Loaded } from "@/ui/States";
-import { placeName, type Schemas } from "./place";
+import { placeName } from "./place";
 
 const LOW_SHARE = 0.1;
 

@@ -1,6 +1,4 @@
 import i18next from "i18next";
-import type { components } from "@/api/schema";
-
-export type Schemas = components["schemas"];
+import type { Schemas } from "@/api/types";
 
 export const placeName = ({ kind, name }: Schemas["Place"]) => (kind === "direct" ? i18next.t("admin.direct") : name);

@@ -1,4 +1,6 @@
 import { type QueryKey, queryOptions, useQuery } from "@tanstack/react-query";
+import { useId } from "react";
+import { useTranslation } from "react-i18next";
 import type { Reducer } from "@/live/events";
 import { snapshot } from "@/live/journal";
 import { reduceGroups, reduceList } from "@/live/reducers";
@@ -6,7 +8,7 @@ import { syncActiveRuns } from "@/live/runs";
 import { cache, refresh } from "./cache";
 import { api } from "./client";
 import { useMe } from "./session";
-import type { Bot, Group, Machine, Member, Message, Seat, Step, User } from "./types";
+import type { Bot, Group, Machine, Member, Message, Page, Seat, Step, User } from "./types";
 
 /** A query that is fetched once, and from then on kept current by events. */
 export function liveQuery<T>(queryKey: QueryKey, fetch: () => Promise<T>, reduce: Reducer<T>) {
@@ -70,4 +72,38 @@ export const useBots = () => useList<Bot>("bots");
 
 export function useMachines() {
   return useQuery({ queryKey: ["machines"], queryFn: () => api.all<Machine>("/machines"), staleTime: 30_000 });
+}
+
+export function useMemberName(group: string, id: string | null | undefined): string {
+  const { t } = useTranslation();
+  return useMembers(group).data?.find((member) => member.id === id)?.name ?? t("common.formerMember");
+}
+
+export function useSeatAgent(seat: Seat) {
+  const machine = useMachines().data?.find(({ id }) => id === seat.machine);
+  return { machine, agent: machine?.agents.find(({ name }) => name === seat.agent) };
+}
+
+/** Made once for each time that it is shown: asking again would change a code that is being copied. */
+export function usePostOnce<T>(path: string, body?: object) {
+  return useQuery({
+    queryKey: [path, useId()],
+    queryFn: () => api.post<T>(path, body),
+    staleTime: "static",
+    gcTime: 0,
+  });
+}
+
+/** The options of an infinite query that reads a list a page at a time. */
+export function paged<T extends Page<unknown>>(path: string, filters: Record<string, string>) {
+  return {
+    queryFn: ({ pageParam: cursor }: { pageParam: string }) =>
+      api.get<T>(`${path}?${new URLSearchParams({ ...filters, ...(cursor && { cursor }) })}`),
+    initialPageParam: "",
+    getNextPageParam: (page: T) => page.next,
+  };
+}
+
+export function changeSeat({ group, bot }: Seat, changes: Partial<Seat>): Promise<void> {
+  return api.patch(`/groups/${group}/bots/${bot}`, changes).then(() => refresh("group", group, "seats"));
 }

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { Ban, Check, ChevronRight, type LucideIcon, TimerOff, X } from "lucide-react";
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
-import { useMemberName } from "@/chats/problems";
+import { useMemberName } from "@/api/queries";
 import { Preview } from "./Preview";
 import { Answers } from "./Question";
 import { type Ask, isQuestion } from "./queries";

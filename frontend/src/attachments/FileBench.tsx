@@ -4,7 +4,7 @@ import { useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { api } from "@/api/client";
 import type { Attachment } from "@/api/types";
-import { Bench } from "@/runs/Workbench";
+import { Bench } from "@/chats/Bench";
 import { Scroller } from "@/ui/Scroller";
 import { Empty, Loaded } from "@/ui/States";
 import { DownloadLink } from "./Actions";

@@ -1,10 +1,8 @@
 import { Zap } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { refresh } from "@/api/cache";
-import { api } from "@/api/client";
+import { changeSeat, useSeatAgent } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Seat } from "@/api/types";
-import { useSeatAgent } from "@/chats/problems";
 import { useAction } from "@/ui/Action";
 import { Explained, Segments } from "@/ui/Choices";
 import { confirm } from "@/ui/Dialog";
@@ -26,14 +24,13 @@ export function SeatMode({ seat }: { seat: Seat }) {
   const { t } = useTranslation();
   const me = useMe();
   const { machine } = useSeatAgent(seat);
-  const { group, bot, name, approval_mode: mode } = seat;
+  const { bot, name, approval_mode: mode } = seat;
   const { mutate } = useAction(`approval mode of ${bot}`);
   const explain = (chosen: typeof mode) =>
     [t(`mode.${chosen}Text`), isReserved(chosen, machine) && t("mode.reserved")].filter(Boolean).join(" ");
 
   function choose(approval_mode: typeof mode) {
-    const save = () =>
-      api.patch(`/groups/${group}/bots/${bot}`, { approval_mode }).then(() => refresh("group", group, "seats"));
+    const save = () => changeSeat(seat, { approval_mode });
     // It reaches a run under way at once, so a slip of an arrow key must not be enough.
     if (approval_mode === "yolo") confirm(t("mode.yoloTitle", { name }), explain("yolo"), t("mode.yoloConfirm"), save);
     else mutate(save);

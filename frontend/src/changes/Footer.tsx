@@ -4,7 +4,7 @@ import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import type { Run } from "@/api/types";
 import { showProcess } from "@/chats/view";
-import { Fact } from "@/runs/Origins";
+import { Fact } from "@/runs/Fact";
 import { Tag } from "@/ui/Note";
 import { LineCounts } from "./DiffList";
 import { Undo } from "./Undo";

@@ -1,9 +1,9 @@
 import { Undo2 } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { type ApiError, api } from "@/api/client";
+import { useMemberName } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Run } from "@/api/types";
-import { useMemberName } from "@/chats/problems";
 import { isActive } from "@/live/reply";
 import { loadRun } from "@/live/runs";
 import { mayDirect } from "@/runs/status";

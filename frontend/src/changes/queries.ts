@@ -2,12 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
-import type { components } from "@/api/schema";
-import type { Run, Seat } from "@/api/types";
+import type { Run, Schemas, Seat } from "@/api/types";
 import { isWaiting } from "@/live/reply";
 import { useActiveRuns } from "@/live/runs";
 
-type Schemas = components["schemas"];
 export type ChangedFile = Schemas["ChangedFile"];
 export type DiffSummary = Schemas["DiffSummary"];
 export type FolderEntry = Schemas["FolderEntry"];

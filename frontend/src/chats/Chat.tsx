@@ -11,8 +11,8 @@ import { MentionContext } from "@/markdown/Markdown";
 import { Strip } from "@/runs/Strip";
 import { SeatBench, Workbench } from "@/runs/Workbench";
 import { Timeline } from "@/timeline/Timeline";
+import { Banners } from "./Banners";
 import { Header } from "./Header";
-import { Banners } from "./problems";
 import { useView } from "./view";
 
 export function Chat({ group }: { group: Group }) {

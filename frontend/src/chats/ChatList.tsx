@@ -13,6 +13,7 @@ import { useAwaitingMe } from "@/inbox/queries";
 import { briefTime } from "@/lib/time";
 import { hiddenFrom } from "@/live/reducers";
 import { useActiveRuns, useRun } from "@/live/runs";
+import { withoutMarks } from "@/markdown/plain";
 import { stateLabel } from "@/runs/status";
 import { SearchButton } from "@/search/Search";
 import { Button } from "@/ui/Button";
@@ -23,13 +24,12 @@ import { Empty, Loaded } from "@/ui/States";
 import { ChatAvatar, useIdentity } from "./identity";
 import { DirectChatDialog, NewGroupDialog } from "./NewChat";
 
-const excerpt = (text: string) => text.slice(0, 200).replace(/```\w*|`|\*\*|^#+ /gm, "");
-
 /** The opening words, or else the first file. */
 function gist({ text, files }: { text: string; files?: Attachment[] }): string {
   const file = files?.[0];
   return (
-    excerpt(text).trim() || (file ? `[${i18next.t(file.image ? "files.image" : "files.attachment")}] ${file.name}` : "")
+    withoutMarks(text.slice(0, 200)).trim() ||
+    (file ? `[${i18next.t(file.image ? "files.image" : "files.attachment")}] ${file.name}` : "")
   );
 }
 

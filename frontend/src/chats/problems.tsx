@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
-import { useBots, useMachines, useMembers, useSeats } from "@/api/queries";
+import { useBots, useMemberName, useSeatAgent } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Seat } from "@/api/types";
 import { BotDialog } from "@/bots/BotDialog";
@@ -11,7 +11,7 @@ import { InstallButton, SetUpButton } from "@/bots/Credentials";
 import { ActionButton } from "@/ui/Action";
 import { Button } from "@/ui/Button";
 import { openDialog } from "@/ui/Dialog";
-import { Note, type Tone } from "@/ui/Note";
+import type { Tone } from "@/ui/Note";
 import { WorkspaceDialog } from "./Workspace";
 
 /** Something that keeps a bot from working. Whoever can fix it gets `fix`; others are told whom to `ask`. */
@@ -20,16 +20,6 @@ interface Problem {
   text: string;
   fix?: ReactNode;
   ask?: string;
-}
-
-export function useMemberName(group: string, id: string | null | undefined): string {
-  const { t } = useTranslation();
-  return useMembers(group).data?.find((member) => member.id === id)?.name ?? t("common.formerMember");
-}
-
-export function useSeatAgent(seat: Seat) {
-  const machine = useMachines().data?.find(({ id }) => id === seat.machine);
-  return { machine, agent: machine?.agents.find(({ name }) => name === seat.agent) };
 }
 
 export function WorkspaceButton({ seat }: { seat: Seat }) {
@@ -118,45 +108,5 @@ export function useProblems(seat: Seat): Problem[] {
 
   return [ofAgent(), seat.machine && !seat.machine_revoked ? ofWorkspace() : undefined].filter(
     (problem) => problem !== undefined,
-  );
-}
-
-const BANNER = "rounded-none! border-b md:px-5";
-
-function SeatBanners({ seat }: { seat: Seat }) {
-  return useProblems(seat).map(({ tone, text, fix, ask }, index) => (
-    // biome-ignore lint/suspicious/noArrayIndexKey: the text changes with a clone's progress, and its button must stay
-    <Note key={index} tone={tone} actions={fix} className={BANNER}>
-      {text} {ask}
-    </Note>
-  ));
-}
-
-export function Banners({ group }: { group: string }) {
-  const { t } = useTranslation();
-  const seats = useSeats(group).data ?? [];
-  const broken = useMachines().data?.filter(
-    ({ id, problem_text }) => problem_text && seats.some(({ machine }) => machine === id),
-  );
-  return (
-    <section aria-label={t("problem.title")} className="max-h-[30%] shrink-0 overflow-y-auto empty:hidden">
-      {broken?.map((machine) => (
-        <Note
-          key={machine.id}
-          tone="bad"
-          className={BANNER}
-          actions={
-            <ActionButton small act={() => refresh("machines")}>
-              {t("problem.checkAgain")}
-            </ActionButton>
-          }
-        >
-          {machine.problem_text}
-        </Note>
-      ))}
-      {seats.map((seat) => (
-        <SeatBanners key={seat.bot} seat={seat} />
-      ))}
-    </section>
   );
 }

@@ -1,6 +1,5 @@
-import { navigate } from "wouter/use-browser-location";
 import { create } from "zustand";
-import type { Attachment, Run } from "@/api/types";
+import type { Attachment } from "@/api/types";
 
 export type BenchTab = "process" | "changes" | "files";
 
@@ -17,11 +16,6 @@ interface View {
 }
 
 export const useView = create<View>(() => ({}));
-
-export function jumpToCard(run: Pick<Run, "group" | "card">): void {
-  useView.setState({ jump: { group: run.group, message: run.card } });
-  if (location.pathname !== `/chats/${run.group}`) navigate(`/chats/${run.group}`);
-}
 
 const CLOSED = { workbench: undefined, browsing: undefined, file: undefined };
 

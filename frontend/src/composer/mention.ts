@@ -1,3 +1,4 @@
+import { literal } from "@/lib/patterns";
 /** A mention or a command that is being typed. */
 export interface Token {
   /** Where its @ or / stands. */
@@ -13,8 +14,6 @@ export function mentionAt(text: string, caret: number): Token | undefined {
   const match = new RegExp(`${AT}((?:[^@＠\\s][^@＠\\n]{0,63})?)$`).exec(text.slice(0, caret));
   return match ? { start: match.index, query: match[1] ?? "" } : undefined;
 }
-
-export const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** A pattern for a mention of any of the names. A Latin name ends where its word does. */
 function anyOf(names: string[]): string {

@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { MessageCircle, RotateCw } from "lucide-react";
-import { useId, useState } from "react";
+import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import { api } from "@/api/client";
+import { usePostOnce } from "@/api/queries";
 import type { Checkup, Connection, Delivery } from "@/api/types";
 import { ActionButton } from "@/ui/Action";
 import { Dialog } from "@/ui/Dialog";
@@ -22,14 +23,7 @@ const TONES = {
   skipped: "quiet",
 } as const;
 
-function useCheckup({ id }: Connection) {
-  return useQuery({
-    queryKey: ["checkup", useId()],
-    queryFn: () => api.post<Checkup>(`/connections/${id}/check`),
-    staleTime: "static",
-    gcTime: 0,
-  });
-}
+const useCheckup = ({ id }: Connection) => usePostOnce<Checkup>(`/connections/${id}/check`);
 
 function Problems({ problems }: Checkup) {
   return problems.map((problem) => (

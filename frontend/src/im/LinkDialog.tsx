@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
-import { useId, useState } from "react";
+import { useState } from "react";
 import { useTranslation } from "react-i18next";
 import { cache } from "@/api/cache";
 import { api } from "@/api/client";
+import { usePostOnce } from "@/api/queries";
 import type { Group, Link, LinkCode, LinkCodeState } from "@/api/types";
 import { clockTime } from "@/lib/time";
 import { ActionButton } from "@/ui/Action";
@@ -84,13 +85,7 @@ function Progress({ code, group, renew }: { code: LinkCode; group?: Group; renew
 /** Without a group, it links only the reader's account. */
 export function LinkDialog({ group }: { group?: Group }) {
   const { t } = useTranslation();
-  // One code each time that it is opened: fetching again would change a command that is being typed.
-  const code = useQuery({
-    queryKey: ["new-link-code", useId()],
-    queryFn: () => api.post<LinkCode>("/link-codes", { group: group?.id }),
-    staleTime: "static",
-    gcTime: 0,
-  });
+  const code = usePostOnce<LinkCode>("/link-codes", { group: group?.id });
   return (
     <Dialog title={t(group ? "links.add" : "imAccounts.link")}>
       <Loaded query={code}>

@@ -1,10 +1,10 @@
 import { useState } from "react";
 import { useTranslation } from "react-i18next";
-import type { Schemas } from "@/admin/place";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
 import { useList } from "@/api/queries";
 import { useMe } from "@/api/session";
+import type { Schemas } from "@/api/types";
 import { MODES } from "@/bots/modes";
 import { WorkspaceFields, workspaceFrom } from "@/chats/Workspace";
 import { Choice, Explained } from "@/ui/Choices";

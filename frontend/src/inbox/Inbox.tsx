@@ -1,11 +1,10 @@
 import clsx from "clsx";
 import { ArrowRight, CheckCheck } from "lucide-react";
 import { useTranslation } from "react-i18next";
-import { useGroups } from "@/api/queries";
+import { useGroups, useMemberName } from "@/api/queries";
 import type { InboxItem, Run } from "@/api/types";
 import { Asks } from "@/asks/Asks";
 import { Offers, useOffers } from "@/bots/Offers";
-import { useMemberName } from "@/chats/problems";
 import { briefTime } from "@/lib/time";
 import { useRun } from "@/live/runs";
 import { useSeatOf } from "@/runs/RunCard";

@@ -1,16 +1,14 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
+import { paged } from "@/api/queries";
 import type { InboxItem, InboxPage } from "@/api/types";
 import { jumpToMessage } from "@/timeline/jump";
 
 export const useInbox = () =>
   useInfiniteQuery({
     queryKey: ["inbox"],
-    queryFn: ({ pageParam: cursor }) =>
-      api.get<InboxPage>(`/inbox?${new URLSearchParams({ limit: "30", ...(cursor && { cursor }) })}`),
-    initialPageParam: "",
-    getNextPageParam: (page) => page.next,
+    ...paged<InboxPage>("/inbox", { limit: "30" }),
     select: ({ pages }) => ({ items: pages.flatMap((page) => page.results), count: pages[0]?.count ?? 0 }),
     staleTime: Number.POSITIVE_INFINITY,
   });

@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { CircleCheck, Link2, Plus, RotateCw } from "lucide-react";
-import { useId } from "react";
 import { useTranslation } from "react-i18next";
 import { api } from "@/api/client";
+import { usePostOnce } from "@/api/queries";
 import type { Machine, MachineCode, NewMachineCode } from "@/api/types";
 import { BotDialog } from "@/bots/BotDialog";
 import { clockTime } from "@/lib/time";
@@ -97,13 +97,7 @@ function Progress({ code, renew }: { code: NewMachineCode; renew: () => Promise<
 
 export function BindDialog() {
   const { t } = useTranslation();
-  // One code each time that it is opened: fetching again would change a command that is being pasted.
-  const code = useQuery({
-    queryKey: ["new-machine-code", useId()],
-    queryFn: () => api.post<NewMachineCode>("/machine-codes"),
-    staleTime: "static",
-    gcTime: 0,
-  });
+  const code = usePostOnce<NewMachineCode>("/machine-codes");
   return (
     <Dialog wide title={t("bind.title")} description={t("bind.text")}>
       <Loaded query={code}>

@@ -1,6 +1,7 @@
 import type { ElementContent, Parents, Root } from "hast";
 import type { Parent, RootContent } from "mdast";
 import type { Processor } from "unified";
+import { literal } from "@/lib/patterns";
 
 /** Turns off the parser's HTML, so that tags are ordinary text with its line breaks. */
 export function remarkNoHtml(this: Processor): void {
@@ -28,10 +29,10 @@ function endLinks(parent: Parent): void {
 export const remarkEndLinks = () => endLinks;
 
 /** Matches `@Name`, longest name first. A Latin name ends at a word's end, and an e-mail address mentions nobody. */
-export function mentionPattern(names: string[]): RegExp {
+function mentionPattern(names: string[]): RegExp {
   const choices = names
     .toSorted((a, b) => b.length - a.length)
-    .map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") + (/\w$/.test(name) ? "(?!\\w)" : ""));
+    .map((name) => literal(name) + (/\w$/.test(name) ? "(?!\\w)" : ""));
   return new RegExp(`(?<!\\w)([@＠](?:${choices.join("|")}))`, "iu");
 }
 

@@ -1,9 +1,9 @@
 import { MessageSquarePlus } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { api } from "@/api/client";
+import { useMemberName } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Run } from "@/api/types";
-import { useMemberName } from "@/chats/problems";
 import { appendInComposer } from "@/composer/intents";
 import { isActive, isWaiting } from "@/live/reply";
 import { loadRun, useActiveRuns } from "@/live/runs";

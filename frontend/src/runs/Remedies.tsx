@@ -2,18 +2,17 @@ import { ListOrdered, RotateCw, Server, UserCheck, UserPlus } from "lucide-react
 import { useTranslation } from "react-i18next";
 import { refresh } from "@/api/cache";
 import { api } from "@/api/client";
-import { useBots, useUsers } from "@/api/queries";
+import { useBots, useMemberName, useMessage, useSeatAgent, useUsers } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Bot, Run, Seat } from "@/api/types";
 import { SetUpButton } from "@/bots/Credentials";
-import { EditBotButton, useMemberName, useProblems, useSeatAgent, WorkspaceButton } from "@/chats/problems";
-import { jumpToCard } from "@/chats/view";
+import { EditBotButton, useProblems, WorkspaceButton } from "@/chats/problems";
 import { loadRun, useActiveRuns } from "@/live/runs";
 import { mayEquip } from "@/machines/rights";
+import { jumpToCard } from "@/timeline/jump";
 import { ActionButton } from "@/ui/Action";
 import { Button } from "@/ui/Button";
 import { confirm } from "@/ui/Dialog";
-import { useTrigger } from "./queries";
 import { mayDirect } from "./status";
 
 /** Reasons whose cure is not a problem that the seat shows: its agent counts as signed in. */
@@ -116,7 +115,7 @@ export function Fix({ run, seat }: { run: Run; seat: Seat }) {
 
 function RetryButton({ run }: { run: Run }) {
   const { t } = useTranslation();
-  const trigger = useTrigger(run);
+  const trigger = useMessage(run.group, run.trigger);
   if (trigger.isPending || trigger.data?.recalled) return null;
   const retry = () => loadRun(() => api.post<Run>(`/runs/${run.id}/retry`)).then(jumpToCard);
   return (

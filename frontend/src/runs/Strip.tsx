@@ -1,12 +1,12 @@
 import clsx from "clsx";
 import { CircleHelp, ShieldAlert } from "lucide-react";
 import { useTranslation } from "react-i18next";
+import { useMemberName } from "@/api/queries";
 import type { InboxItem, Run } from "@/api/types";
-import { useMemberName } from "@/chats/problems";
-import { jumpToCard } from "@/chats/view";
 import { useAwaitingMe } from "@/inbox/queries";
 import { isWaiting } from "@/live/reply";
 import { useActiveRuns } from "@/live/runs";
+import { jumpToCard } from "@/timeline/jump";
 import { RunState } from "./status";
 
 function Chip({ run, needsMe }: { run: Run; needsMe?: InboxItem }) {

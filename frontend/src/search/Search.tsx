@@ -2,7 +2,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { LoaderCircle, Search, SearchX } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { api } from "@/api/client";
+import { paged } from "@/api/queries";
 import type { Hit, Page } from "@/api/types";
 import { jumpToMessage } from "@/timeline/jump";
 import { Button } from "@/ui/Button";
@@ -23,12 +23,7 @@ type Kind = Hit["kind"] | "all";
 function useHits(q: string, kind: Kind) {
   return useInfiniteQuery({
     queryKey: ["search", q, kind],
-    queryFn: ({ pageParam: cursor }) => {
-      const query = new URLSearchParams({ q, limit: "30", ...(kind !== "all" && { kind }), ...(cursor && { cursor }) });
-      return api.get<Page<Hit>>(`/search?${query}`);
-    },
-    initialPageParam: "",
-    getNextPageParam: (page) => page.next,
+    ...paged<Page<Hit>>("/search", { q, limit: "30", ...(kind !== "all" && { kind }) }),
     // The last hits stay while the next load, but not once the field has been emptied.
     placeholderData: (previous) => (q ? previous : undefined),
     enabled: !!q,

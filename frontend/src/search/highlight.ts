@@ -1,4 +1,4 @@
-import { literal } from "@/composer/mention";
+import { literal } from "@/lib/patterns";
 
 /** The text in pieces, of which every second one is a word of the query. */
 export function splitAtHits(text: string, query: string): string[] {

@@ -2,6 +2,7 @@ import { useEffect } from "react";
 import { useSearchParams } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { publicUrl } from "@/api/session";
+import type { Run } from "@/api/types";
 import { uncoverChat, useView } from "@/chats/view";
 
 export const messageLink = (group: string, message: string) => `${publicUrl()}/chats/${group}?message=${message}`;
@@ -12,6 +13,8 @@ export function jumpToMessage(group: string, message: string): void {
   useView.setState({ jump: { group, message } });
   if (location.pathname !== `/chats/${group}`) navigate(`/chats/${group}`);
 }
+
+export const jumpToCard = ({ group, card }: Pick<Run, "group" | "card">) => jumpToMessage(group, card);
 
 export const endJump = () => useView.setState({ jump: undefined });
 
