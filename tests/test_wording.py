@@ -41,3 +41,11 @@ def test_every_code_that_the_source_raises_is_worded():
 def test_parameters_stay_text_and_an_unknown_code_stands_for_itself():
     assert word("stopped_by", {"name": "{0.__class__}"}, "en") == "Stopped by {0.__class__}."
     assert word("from_a_newer_machine", {}, "zh") == "from_a_newer_machine"
+
+
+def test_modes_and_timings_inside_a_sentence_follow_its_language():
+    status = word("status_idle", {"mode": "steer", "approval": "ask"}, "zh")
+    assert "排队模式：引导（steer），审批模式：询问（ask）" in status
+    resumed = {"number": 1, "when": "schedule_when_cron", "cron": "0 9 * * *", "time": "09:00"}
+    assert word("schedule_resumed", resumed, "zh") == "定时任务 #1 已恢复，按“0 9 * * *”执行，下次 09:00。"
+    assert word("schedule_resumed", {"number": 1, "when": "as stored"}, "en") == "Schedule #1 is on again, as stored."

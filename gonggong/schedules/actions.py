@@ -1,6 +1,5 @@
 """What people and bots do to schedules. The caller holds the group's lock. The group is told of every change."""
 
-from datetime import datetime
 from typing import Any
 
 from django.db.models import Max, QuerySet
@@ -16,7 +15,6 @@ from gonggong.schedules.models import Schedule
 from gonggong.schedules.timing import read_timing
 from gonggong.system import broadcast
 from gonggong.system.errors import Refusal
-from gonggong.system.wording import word
 
 MAX_SCHEDULES = 20  # in a group
 MAX_TASK = 4000  # characters
@@ -83,7 +81,7 @@ def pause(schedule: Schedule, by: User) -> None:
 def halt(schedule: Schedule, reason: Reason) -> None:
     if schedule.due:
         update(schedule, due=None, reason=reason.model_dump())
-        announce(schedule, "schedule_paused", why=word(reason.code, reason.params, schedule.group.language))
+        announce(schedule, "schedule_paused", why=reason.code, **reason.params)
 
 
 def resume(schedule: Schedule, by: User) -> None:
@@ -120,21 +118,19 @@ def announce(schedule: Schedule, code: str, /, **more: str) -> None:
 
 
 def facts(schedule: Schedule) -> dict[str, str]:
-    """For a sentence about it, in its group's language."""
+    """For a sentence about it, in any language."""
+    moment = schedule.due or schedule.at
     task = " ".join(schedule.task.split())
     return {
         "number": str(schedule.number),
         "owner": schedule.owner.username,
         "bot": schedule.seat.member.name,
         "task": task if len(task) <= SHOWN_TASK else f"{task[:SHOWN_TASK]}…",
-        "when": _when(schedule, schedule.due or schedule.at),
+        "when": f"schedule_when_{'once' if schedule.at else 'cron'}{'' if schedule.due else '_paused'}",
+        "cron": schedule.cron,
+        "zone": schedule.time_zone,
+        "time": schedule.timing.written(moment) if moment else "",
     }
-
-
-def _when(schedule: Schedule, moment: datetime | None) -> str:
-    code = f"schedule_when_{'once' if schedule.at else 'cron'}{'' if schedule.due else '_paused'}"
-    params = {"cron": schedule.cron, "zone": schedule.time_zone, "time": moment and schedule.timing.written(moment)}
-    return word(code, params, schedule.group.language)
 
 
 def check_own(schedule: Schedule, user: User) -> None:

@@ -16,18 +16,20 @@ def catalogue() -> dict[str, dict[str, str]]:
 
 
 class _Filler(Formatter):
-    """`{mode:term}` is a parameter that has a name in each language: that of the code `term_VALUE`."""
+    """`{why:worded}` is a parameter that holds another code. `{mode:term}` is named by the code `term_VALUE`."""
 
-    def __init__(self, language: str) -> None:
-        self.language = language
+    def __init__(self, params: Mapping[str, object], language: str) -> None:
+        self.params, self.language = params, language
 
     def format_field(self, value: object, format_spec: str) -> str:
-        if format_spec != "term":
-            return format(value, format_spec)
-        return catalogue().get(f"term_{value}", {}).get(self.language, str(value))
+        if format_spec == "worded":
+            return word(str(value), self.params, self.language)
+        if format_spec == "term":
+            return catalogue().get(f"term_{value}", {}).get(self.language, str(value))
+        return format(value, format_spec)
 
 
 def word(code: str, params: Mapping[str, object], language: str) -> str:
     """A code that only a newer machine knows stands for itself."""
     template = catalogue().get(code, {}).get(language)
-    return _Filler(language).vformat(template, (), defaultdict(str, params)).strip() if template else code
+    return _Filler(params, language).vformat(template, (), defaultdict(str, params)).strip() if template else code
