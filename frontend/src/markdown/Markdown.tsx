@@ -11,6 +11,7 @@ import { Button } from "@/ui/Button";
 import { Scroller } from "@/ui/Scroller";
 import { CodeBlock } from "./CodeBlock";
 import { tooComplex } from "./complexity";
+import { sections } from "./lines";
 import { type Mentionable, rehypeMentions, remarkEndLinks, remarkNoHtml } from "./plugins";
 
 export const MentionContext = createContext<Mentionable>({ names: [] });
@@ -79,8 +80,27 @@ const components: Components = {
 const safeUrl = (url: string) =>
   /^(https?:\/\/|mailto:)/i.test(url) && URL.canParse(url) ? new URL(url).href : undefined;
 
-export const Markdown = memo(function Markdown({ text }: { text: string }) {
+const Section = memo(function Section({ text }: { text: string }) {
   const mentionable = use(MentionContext);
+  return (
+    <ReactMarkdown
+      remarkPlugins={[
+        [remarkGfm, { singleTilde: false }],
+        remarkCjkFriendly,
+        remarkBreaks,
+        remarkNoHtml,
+        remarkEndLinks,
+      ]}
+      rehypePlugins={[[rehypeMentions, mentionable]]}
+      components={components}
+      urlTransform={safeUrl}
+    >
+      {text}
+    </ReactMarkdown>
+  );
+});
+
+export const Markdown = memo(function Markdown({ text }: { text: string }) {
   const plain = <p className="whitespace-pre-wrap">{text}</p>;
   return (
     <div className="markdown">
@@ -88,20 +108,10 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
         plain
       ) : (
         <Boundary fallback={plain}>
-          <ReactMarkdown
-            remarkPlugins={[
-              [remarkGfm, { singleTilde: false }],
-              remarkCjkFriendly,
-              remarkBreaks,
-              remarkNoHtml,
-              remarkEndLinks,
-            ]}
-            rehypePlugins={[[rehypeMentions, mentionable]]}
-            components={components}
-            urlTransform={safeUrl}
-          >
-            {text}
-          </ReactMarkdown>
+          {sections(text).map((section, index) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a text only grows at its end
+            <Section key={index} text={section} />
+          ))}
         </Boundary>
       )}
     </div>

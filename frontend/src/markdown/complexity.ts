@@ -1,38 +1,20 @@
+import { linesOf } from "./lines";
+
 const MAX_PREFIX = 48;
 const MAX_LINES = 3000;
 const MAX_MARKS = 12_000;
 const MAX_COST = 1_000_000;
 
-const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,})(.*)$/;
 const CONTAINERS = /^(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t]){0,60}/;
 // Runs of punctuation count too: at each of their characters a bare address looks ahead for its end.
 const MARKS = /[[\]*_~`<@&\\]|www\.|:\/\/|[!"'),.:;?](?=[!"'),.:;?])/g;
-
-/** The lines outside fenced code. Once the nesting of a fence is in doubt, every line counts. */
-function proseLines(text: string): string[] {
-  const lines = text.split(/\r\n?|\n/);
-  const prose: string[] = [];
-  let open: { indent: string; marker: string } | undefined;
-  for (const [index, line] of lines.entries()) {
-    const [, indent = "", marker = "", info = ""] = FENCE.exec(line) ?? [];
-    if (!open) {
-      if (marker && indent.length < 4) open = { indent, marker };
-      prose.push(line);
-    } else if (line.trim() && !line.startsWith(open.indent)) return [...prose, ...lines.slice(index)];
-    else if (marker.startsWith(open.marker) && !info.trim()) {
-      if (indent !== open.indent) return [...prose, ...lines.slice(index)];
-      open = undefined;
-    }
-  }
-  return prose;
-}
 
 /**
  * The parser takes quadratic time in the marks of one paragraph, and recurses on nesting. Text that would hold up
  * the page is found here in linear time, and is then shown as it was typed.
  */
 export function tooComplex(text: string): boolean {
-  const lines = proseLines(text);
+  const lines = linesOf(text).flatMap(({ line, place }) => (place === "code" ? [] : line));
   let total = 0;
   let inParagraph = 0;
   let cost = 0;
