@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import check
+from tests.browser.looks import check
 
 
 def test_an_owner_sets_modes_and_whom_to_trust(server, team):
@@ -10,7 +10,7 @@ def test_an_owner_sets_modes_and_whom_to_trust(server, team):
     tab.page.get_by_role("button", name="dev Idle").click()
     tab.field("Yolo").click()
     tab.button("Switch to yolo").click()
-    other.page.get_by_role("button", name="dev Idle yolo").click()
+    other.page.get_by_role("button", name="dev Idle Yolo").click()
     expect(other.dialog).to_contain_text("Approval mode · Yolo")
     expect(other.field("Yolo")).to_have_count(0)
     member.send(team.group, "@dev [[run touch a]]")
@@ -65,7 +65,7 @@ def test_an_owner_sets_modes_and_whom_to_trust(server, team):
     tab.choose("Actions for dev", "Edit")
     show("Access").get_by_role("radio", name="Auto Also").check()
     tab.button("Save").click()
-    expect(other.page.get_by_role("region", name="Bots in this chat")).to_contain_text("auto")
+    expect(other.page.get_by_role("region", name="Bots in this chat")).to_contain_text("Auto")
 
 
 def test_an_admin_filters_pages_and_exports_the_audit_log(server, team):

@@ -23,7 +23,7 @@ function BotRow({ bot }: { bot: Schemas["OverseenBot"] }) {
         <>
           {bot.approval_modes.map((mode) => (
             <Tag key={mode} tone={mode === "yolo" ? "warn" : "quiet"}>
-              {mode}
+              {t(`mode.${mode}`, mode)}
             </Tag>
           ))}
           {!bot.online && <Tag tone="warn">{t(bot.machine_name ? "presence.offline" : "admin.bots.unbound")}</Tag>}

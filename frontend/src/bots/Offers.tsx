@@ -67,6 +67,7 @@ function Settings({ bot }: { bot: Bot }) {
     [t("mode.label"), `${t(`mode.${bot.approval_mode}`)} · ${t(`mode.${bot.approval_mode}Text`)}`],
     [t("bot.scope.label"), t(`bot.scope.${bot.trigger_scope}`)],
     [t("trust.list"), people(bot.trigger_list)],
+    [t("projects.people"), people(bot.project_users)],
     [t("trust.approvers"), people(bot.approvers)],
     [t("trust.ownRequests"), yesOrNo(bot.requesters_decide)],
     [t("trust.bots"), bot.trusted_bots.map(peerName).join(", ")],
@@ -95,7 +96,7 @@ function Review({ bot }: { bot: Bot }) {
   const others = bot.approvers.some((id) => id !== bot.owner);
   const open = bot.trigger_scope !== "owner" && (bot.approval_mode !== "ask" || bot.requesters_decide);
   return (
-    <Dialog wide title={t("offer.title", { name: bot.name })} description={t("offer.text")}>
+    <Dialog wide toRead title={t("offer.title", { name: bot.name })} description={t("offer.text")}>
       <Settings bot={bot} />
       {(others || open) && <Note tone="warn">{t("offer.trusting")}</Note>}
       <div className="flex justify-end gap-2">

@@ -11,11 +11,12 @@ import { isReserved } from "./modes";
 
 /** Nothing for the mode that asks, which is the usual one. */
 export function ModeTag({ mode }: { mode: Seat["approval_mode"] }) {
+  const { t } = useTranslation();
   if (mode === "ask") return null;
   return (
     <Tag tone={mode === "yolo" ? "warn" : "busy"}>
       <Zap />
-      {mode}
+      {t(`mode.${mode}`)}
     </Tag>
   );
 }

@@ -1,9 +1,10 @@
 import { X } from "lucide-react";
-import { type CSSProperties, type ReactNode, useEffect, useRef } from "react";
+import { type CSSProperties, type ReactNode, useEffect, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { showProcess } from "@/chats/view";
 import { setPreference, usePreference } from "@/lib/preferences";
 import { IconButton } from "@/ui/Button";
+import { currentOpener } from "@/ui/focus";
 
 const MIN_WIDTH = 320;
 const MAX_WIDTH = 1200;
@@ -39,13 +40,13 @@ export function Bench({ heading, children }: { heading: ReactNode; children: Rea
   const { t } = useTranslation();
   const width = usePreference("workbenchWidth");
   const closer = useRef<HTMLButtonElement>(null);
-  const opener = useRef(document.activeElement as HTMLElement | null);
+  const [opener] = useState(currentOpener);
   useEffect(() => closer.current?.focus(), []);
 
   function close() {
     showProcess();
     // On a narrow screen the opener is hidden until this has gone.
-    requestAnimationFrame(() => opener.current?.focus({ preventScroll: true }));
+    requestAnimationFrame(() => opener?.focus({ preventScroll: true }));
   }
 
   return (

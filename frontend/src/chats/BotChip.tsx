@@ -13,6 +13,7 @@ import { ProjectsDialog } from "@/projects/Projects";
 import { Avatar } from "@/ui/Avatar";
 import { Button } from "@/ui/Button";
 import { openDialog } from "@/ui/Dialog";
+import { focusPopup } from "@/ui/focus";
 import { ContextPanel, ContextRing } from "./Context";
 import { EditBotButton, useProblems, WorkspaceButton } from "./problems";
 import { QueueMode } from "./QueueMode";
@@ -21,9 +22,38 @@ import { showWorkspace } from "./view";
 
 const PRESENCE = { idle: "bg-good", working: "animate-pulse bg-link", offline: "bg-edge", notReady: "bg-warn" };
 
-function SeatDetails({ seat }: { seat: Seat }) {
+function SeatActions({ seat }: { seat: Seat }) {
   const { t } = useTranslation();
   const me = useMe();
+  return (
+    <div className="flex flex-wrap gap-2 empty:hidden">
+      {seat.workspace.state === "ready" && (
+        <>
+          <Popover.Close asChild>
+            <Button small icon={FolderOpen} onClick={() => showWorkspace(seat.bot, "files")}>
+              {t("browser.open")}
+            </Button>
+          </Popover.Close>
+          <Popover.Close asChild>
+            <Button small icon={FileDiff} onClick={() => showWorkspace(seat.bot, "changes")}>
+              {t("changes.open")}
+            </Button>
+          </Popover.Close>
+        </>
+      )}
+      {[seat.owner, ...seat.project_users].includes(me.id) && (
+        <Button small icon={FolderGit2} onClick={() => openDialog(<ProjectsDialog seat={seat} />)}>
+          {t("projects.open")}
+        </Button>
+      )}
+      {seat.owner === me.id && <WorkspaceButton seat={seat} />}
+      <EditBotButton seat={seat} />
+    </div>
+  );
+}
+
+function SeatDetails({ seat }: { seat: Seat }) {
+  const { t } = useTranslation();
   const { machine, agent } = useSeatAgent(seat);
   const { workspace } = seat;
   const usage = usageOf(seat.context);
@@ -42,6 +72,7 @@ function SeatDetails({ seat }: { seat: Seat }) {
         <Avatar kind="bot" name={seat.name} emoji={seat.avatar} />
         {seat.name}
       </p>
+      <SeatActions seat={seat} />
       {usage && <ContextPanel seat={seat} usage={usage} />}
       <SeatMode seat={seat} />
       <QueueMode seat={seat} />
@@ -55,33 +86,6 @@ function SeatDetails({ seat }: { seat: Seat }) {
             </div>
           ))}
       </dl>
-      {workspace.state === "ready" && (
-        <div className="flex flex-wrap gap-2">
-          <Popover.Close asChild>
-            <Button small icon={FolderOpen} onClick={() => showWorkspace(seat.bot, "files")}>
-              {t("browser.open")}
-            </Button>
-          </Popover.Close>
-          <Popover.Close asChild>
-            <Button small icon={FileDiff} onClick={() => showWorkspace(seat.bot, "changes")}>
-              {t("changes.open")}
-            </Button>
-          </Popover.Close>
-        </div>
-      )}
-      {[seat.owner, ...seat.project_users].includes(me.id) && (
-        <div className="flex flex-wrap gap-2">
-          <Button small icon={FolderGit2} onClick={() => openDialog(<ProjectsDialog seat={seat} />)}>
-            {t("projects.open")}
-          </Button>
-          {seat.owner === me.id && (
-            <>
-              <WorkspaceButton seat={seat} />
-              <EditBotButton seat={seat} />
-            </>
-          )}
-        </div>
-      )}
     </>
   );
 }
@@ -105,7 +109,7 @@ export function BotChip({ seat }: { seat: Seat }) {
         </span>
         <ModeTag mode={seat.approval_mode} />
         {seat.workspace.branch && (
-          <span className="flex items-center gap-0.5 text-muted">
+          <span className="flex items-center gap-0.5 text-muted @max-xl:hidden">
             <GitBranch role="img" aria-label={t("seat.branch")} className="size-3" />
             <span className="max-w-28 truncate">{seat.workspace.branch}</span>
           </span>
@@ -116,10 +120,7 @@ export function BotChip({ seat }: { seat: Seat }) {
         <Popover.Content
           aria-label={seat.name}
           // Not its first button, where a second Enter would send a command.
-          onOpenAutoFocus={(event) => {
-            event.preventDefault();
-            (event.target as HTMLElement).focus();
-          }}
+          onOpenAutoFocus={focusPopup}
           align="start"
           sideOffset={6}
           collisionPadding={8}

@@ -38,7 +38,11 @@ export function Chats({ id }: { id?: string }) {
         </main>
       ) : (
         <main className="flex flex-1 max-md:hidden">
-          <Empty icon={MessagesSquare} title={t("chats.pick")} text={t("entry.tagline")} />
+          <Empty
+            icon={MessagesSquare}
+            title={t(groups.data?.length === 0 ? "chats.welcome" : "chats.pick")}
+            text={t("entry.tagline")}
+          />
         </main>
       )}
     </div>

@@ -71,33 +71,19 @@ function MemberRow({ group, member }: { group: Group; member: Member }) {
   );
 }
 
-function BotRules({ group }: { group: Group }) {
+function AgentLanguage({ group }: { group: Group }) {
   const { t } = useTranslation();
   const save = (values: Values) => api.patch(`/groups/${group.id}`, values).then(() => toast(t("common.saved")));
   return (
-    <>
-      <Form inline look="plain" action={t("common.save")} submit={save}>
-        <Select
-          name="language"
-          label={t("rules.language")}
-          hint={t("rules.languageHint")}
-          defaultValue={group.language}
-        >
-          {Object.entries(LANGUAGES).map(([code, name]) => (
-            <option key={code} value={code}>
-              {name}
-            </option>
-          ))}
-        </Select>
-      </Form>
-      <Button
-        icon={SlidersHorizontal}
-        className="self-start"
-        onClick={() => openDialog(<GroupParameters group={group.id} />)}
-      >
-        {t("parameters.ofGroup")}
-      </Button>
-    </>
+    <Form inline look="plain" action={t("common.save")} submit={save}>
+      <Select name="language" label={t("rules.language")} hint={t("rules.languageHint")} defaultValue={group.language}>
+        {Object.entries(LANGUAGES).map(([code, name]) => (
+          <option key={code} value={code}>
+            {name}
+          </option>
+        ))}
+      </Select>
+    </Form>
   );
 }
 
@@ -114,7 +100,7 @@ export function GroupSettings({ id }: { id: string }) {
       .then(() => navigate("/chats"));
   if (!group) return null;
   return (
-    <Dialog wide title={t("group.settings")}>
+    <Dialog wide toRead title={t("group.settings")}>
       {group.is_admin && (
         <Form inline look="plain" action={t("group.rename")} submit={rename}>
           <Input name="name" label={t("group.name")} defaultValue={group.name} required />
@@ -145,19 +131,26 @@ export function GroupSettings({ id }: { id: string }) {
         </Scroller>
       </section>
       <LinkedChats group={group} />
-      {group.is_admin && <BotRules group={group} />}
-      <Button icon={Webhook} className="self-start" onClick={() => openDialog(<Webhooks group={id} />)}>
-        {t("webhooks.title")}
-      </Button>
-      <Button
-        icon={LogOut}
-        className="self-start text-bad!"
-        onClick={() =>
-          confirm(t("group.leaveTitle", { name: group.name }), t("group.leaveText"), t("group.leave"), leave)
-        }
-      >
-        {t("group.leave")}
-      </Button>
+      {group.is_admin && <AgentLanguage group={group} />}
+      <div className="flex flex-wrap gap-2 border-t pt-5">
+        {group.is_admin && (
+          <Button icon={SlidersHorizontal} onClick={() => openDialog(<GroupParameters group={id} />)}>
+            {t("parameters.ofGroup")}
+          </Button>
+        )}
+        <Button icon={Webhook} onClick={() => openDialog(<Webhooks group={id} />)}>
+          {t("webhooks.title")}
+        </Button>
+        <Button
+          icon={LogOut}
+          className="text-bad! sm:ml-auto"
+          onClick={() =>
+            confirm(t("group.leaveTitle", { name: group.name }), t("group.leaveText"), t("group.leave"), leave)
+          }
+        >
+          {t("group.leave")}
+        </Button>
+      </div>
     </Dialog>
   );
 }

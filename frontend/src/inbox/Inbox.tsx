@@ -7,6 +7,7 @@ import { Asks } from "@/asks/Asks";
 import { Offers, useOffers } from "@/bots/Offers";
 import { briefTime } from "@/lib/time";
 import { useRun } from "@/live/runs";
+import { withoutMarks } from "@/markdown/plain";
 import { useSeatOf } from "@/runs/RunCard";
 import { ActionButton, useAction } from "@/ui/Action";
 import { Avatar } from "@/ui/Avatar";
@@ -58,7 +59,7 @@ function Alert({ item }: { item: InboxItem }) {
             <time className="ml-auto shrink-0 text-muted text-xs">{briefTime(item.created_at)}</time>
           </span>
           <span className="wrap-anywhere line-clamp-2 text-muted text-sm">
-            {placeOf(item)} · {item.text}
+            {placeOf(item)} · {withoutMarks(item.text)}
           </span>
         </span>
       </button>

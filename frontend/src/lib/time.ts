@@ -3,8 +3,16 @@ import { useEffect, useState } from "react";
 
 type Moment = string | number;
 
-const format = (at: Moment, options: Intl.DateTimeFormatOptions) =>
-  new Date(at).toLocaleString(i18next.language, options);
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+/** Making a format takes far longer than using it, and each message shows two times. */
+function format(at: Moment, options: Intl.DateTimeFormatOptions): string {
+  const key = JSON.stringify([i18next.language, options]);
+  const made = formats.get(key) ?? new Intl.DateTimeFormat(i18next.language, options);
+  formats.set(key, made);
+  return made.format(new Date(at));
+}
+
 const midnight = (at: Moment) => new Date(at).setHours(0, 0, 0, 0);
 const daysAgo = (at: Moment) => Math.round((midnight(Date.now()) - midnight(at)) / 86_400_000);
 

@@ -1,10 +1,19 @@
 import clsx from "clsx";
 import { Ellipsis, Reply, SmilePlus } from "lucide-react";
 import { ContextMenu, Toolbar } from "radix-ui";
-import { type KeyboardEvent, type MouseEvent, type ReactNode, type TouchEvent, useRef, useState } from "react";
+import {
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+  type TouchEvent,
+  useEffect,
+  useRef,
+  useState,
+} from "react";
 import { useTranslation } from "react-i18next";
 import type { Message } from "@/api/types";
 import { quoteInComposer } from "@/composer/intents";
+import { useLull } from "@/lib/useLull";
 import { IconButton } from "@/ui/Button";
 import { CopyButton } from "@/ui/CopyButton";
 import { Items, ReactionItems } from "./MenuItems";
@@ -30,21 +39,68 @@ function keepMenuOpen(event: TouchEvent<HTMLElement>): void {
   if (event.currentTarget.dataset.state === "open") event.preventDefault();
 }
 
-/** A message's row, with its action bar and its menu. */
-export function Actions({
-  message,
-  className,
-  children,
-}: {
+function Bar({ message, pickReaction }: { message: Message; pickReaction: (event: MouseEvent) => void }) {
+  const { t } = useTranslation();
+  return (
+    <Toolbar.Root
+      aria-label={t("message.actions")}
+      className={clsx(
+        "absolute -top-3 right-3 z-10 flex rounded-lg border bg-raised p-0.5 opacity-0 shadow-xs md:right-5",
+        "focus-within:opacity-100 group-hover:opacity-100 group-data-[state=open]:opacity-100",
+        "pointer-coarse:pointer-events-none pointer-coarse:group-focus-within:pointer-events-auto pointer-coarse:group-focus-within:opacity-100",
+      )}
+    >
+      {mayReact(message) && (
+        <Toolbar.Button asChild aria-haspopup="menu" onClick={pickReaction}>
+          <IconButton small icon={SmilePlus} label={t("message.addReaction")} />
+        </Toolbar.Button>
+      )}
+      {mayQuote(message) && (
+        <Toolbar.Button asChild onClick={() => quoteInComposer(message.group, message)}>
+          <IconButton small icon={Reply} label={t("message.quote")} />
+        </Toolbar.Button>
+      )}
+      {message.text && (
+        <Toolbar.Button asChild>
+          <CopyButton text={message.text} label={t("timeline.copy")} />
+        </Toolbar.Button>
+      )}
+      <Toolbar.Button asChild aria-haspopup="menu" onClick={({ currentTarget }) => openMenuAt(currentTarget)}>
+        <IconButton small icon={Ellipsis} label={t("message.more")} />
+      </Toolbar.Button>
+    </Toolbar.Root>
+  );
+}
+
+interface ActionsProps {
   message: Message;
+  /** The reader has just jumped here, so the focus follows. */
+  marked: boolean;
   className: string;
   children: ReactNode;
-}) {
+}
+
+/** A message's row, with its action bar and its menu. */
+export function Actions({ message, marked, className, children }: ActionsProps) {
   const { t } = useTranslation();
   const row = useRef<HTMLElement>(null);
   const opener = useRef<HTMLElement>(null);
   const [onlyReactions, setOnlyReactions] = useState(false);
+  // The bar is most of a row's elements, and nobody uses that of a row which is flying past.
+  const [hasBar, addBar] = useLull();
   const toggle = useToggleReaction(message);
+
+  useEffect(() => {
+    if (!marked) return;
+    // The list hides a row until it has been measured, and what is hidden cannot take the focus.
+    const observer = new IntersectionObserver(([entry]) => {
+      if (!entry?.isIntersecting) return;
+      if (!document.activeElement?.closest("[role=dialog], aside")) row.current?.focus({ preventScroll: true });
+      observer.disconnect();
+    });
+    observer.observe(row.current as HTMLElement);
+    return () => observer.disconnect();
+  }, [marked]);
 
   function onOpenChange(open: boolean) {
     if (!open) return setOnlyReactions(false);
@@ -82,39 +138,15 @@ export function Actions({
           aria-label={message.kind === "notice" ? t("message.notice") : message.author.name}
           // A touch screen has no hover, so there a tap brings up the actions.
           tabIndex={-1}
+          onFocus={addBar}
+          onPointerMove={addBar}
           className={clsx(
             "group outline-none transition-colors pointer-coarse:select-none hover:bg-side/70 data-[state=open]:bg-side",
             className,
           )}
         >
           {children}
-          <Toolbar.Root
-            aria-label={t("message.actions")}
-            className={clsx(
-              "absolute -top-3 right-3 z-10 flex rounded-lg border bg-raised p-0.5 opacity-0 shadow-xs md:right-5",
-              "focus-within:opacity-100 group-hover:opacity-100 group-data-[state=open]:opacity-100",
-              "pointer-coarse:pointer-events-none pointer-coarse:group-focus-within:pointer-events-auto pointer-coarse:group-focus-within:opacity-100",
-            )}
-          >
-            {mayReact(message) && (
-              <Toolbar.Button asChild aria-haspopup="menu" onClick={pickReaction}>
-                <IconButton small icon={SmilePlus} label={t("message.addReaction")} />
-              </Toolbar.Button>
-            )}
-            {mayQuote(message) && (
-              <Toolbar.Button asChild onClick={() => quoteInComposer(message.group, message)}>
-                <IconButton small icon={Reply} label={t("message.quote")} />
-              </Toolbar.Button>
-            )}
-            {message.text && (
-              <Toolbar.Button asChild>
-                <CopyButton text={message.text} label={t("timeline.copy")} />
-              </Toolbar.Button>
-            )}
-            <Toolbar.Button asChild aria-haspopup="menu" onClick={({ currentTarget }) => openMenuAt(currentTarget)}>
-              <IconButton small icon={Ellipsis} label={t("message.more")} />
-            </Toolbar.Button>
-          </Toolbar.Root>
+          {hasBar && <Bar message={message} pickReaction={pickReaction} />}
         </article>
       </ContextMenu.Trigger>
       <ContextMenu.Portal>

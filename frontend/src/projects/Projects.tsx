@@ -190,7 +190,8 @@ export function ProjectsDialog({ seat }: OfSeat) {
   return (
     <Dialog wide title={title} description={t("projects.text")}>
       <Tabs label={title} value={tab} options={t("projects.tabs", { returnObjects: true })} onChange={setTab}>
-        <div className="flex min-h-96 flex-col gap-3 pt-4">
+        {/* One height for all, or the tabs would move from under the pointer. */}
+        <div className="-mx-1 flex h-[clamp(14rem,100dvh-15rem,36rem)] flex-col gap-3 overflow-y-auto px-1 pt-4 pb-1 *:shrink-0">
           <Content seat={seat} />
         </div>
       </Tabs>

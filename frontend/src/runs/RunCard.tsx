@@ -115,6 +115,7 @@ export function RunCard({ id }: { id: string }) {
       data-state={run.state}
       className={clsx(
         "mt-1 flex flex-col gap-2 rounded-xl border bg-surface px-3.5 pt-1.5 not-has-[>:nth-child(2)]:pb-1.5 pb-3",
+        "max-sm:mt-5 max-sm:-ml-11.5", // on a phone it also takes the room under the avatar
         open && "border-link",
       )}
     >

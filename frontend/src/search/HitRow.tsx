@@ -4,6 +4,7 @@ import { useGroups } from "@/api/queries";
 import type { Group, Hit } from "@/api/types";
 import { useIdentity } from "@/chats/identity";
 import { briefTime } from "@/lib/time";
+import { withoutMarks } from "@/markdown/plain";
 import { splitAtHits } from "./highlight";
 
 const ICONS = { message: MessageSquare, file: Paperclip, run: Bot };
@@ -40,7 +41,7 @@ export function HitRow({ hit, query }: { hit: Hit; query: string }) {
           <time className="shrink-0">{briefTime(hit.created_at)}</time>
         </span>
         <span className="wrap-anywhere line-clamp-2">
-          <Marked text={hit.snippet} query={query} />
+          <Marked text={withoutMarks(query) === query ? withoutMarks(hit.snippet) : hit.snippet} query={query} />
         </span>
       </span>
     </>

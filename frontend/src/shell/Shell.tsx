@@ -13,6 +13,7 @@ import { Inbox } from "@/inbox/Inbox";
 import { useNotifications } from "@/inbox/notifications";
 import { startLiveSync, useLiveStatus } from "@/live/start";
 import { useSearchShortcut } from "@/search/Search";
+import { Button } from "@/ui/Button";
 import { closeAllDialogs, Dialogs } from "@/ui/Dialog";
 import logo from "@/ui/logo.svg";
 import { Page } from "@/ui/Page";
@@ -23,6 +24,19 @@ import { Rail } from "./Rail";
 export function Splash() {
   const { t } = useTranslation();
   return <img src={logo} alt={t("common.loading")} className="m-auto size-12 animate-pulse" />;
+}
+
+/** The first stop of the Tab key, which saves going through the rail and every chat. */
+function SkipButton() {
+  const { t } = useTranslation();
+  return (
+    <Button
+      className="fixed top-2 left-2 z-30 not-focus:-translate-y-16"
+      onClick={() => document.querySelector<HTMLElement>("main [tabindex='0']")?.focus()}
+    >
+      {t("shell.skip")}
+    </Button>
+  );
 }
 
 function Screens() {
@@ -65,6 +79,7 @@ export function Shell() {
   if (status === "connecting") return <Splash />;
   return (
     <>
+      <SkipButton />
       <div role="status">
         {status === "reconnecting" && (
           <p className="flex items-center justify-center gap-2 border-b bg-warn-tint px-3 py-1 font-medium text-sm text-warn">

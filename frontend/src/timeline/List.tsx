@@ -14,7 +14,8 @@ import { endJump } from "./jump";
 import { MessageRow, UnsentRow } from "./Rows";
 import { useReading } from "./useReading";
 
-const LOAD_WITHIN_PX = 400;
+/** Far enough ahead that the next page has come before a quick reader reaches the end. */
+const LOAD_WITHIN_PX = 1200;
 const MARK_MS = 2500;
 
 /** The top of the view, as a distance from the first message at or after `seq`. */

@@ -95,6 +95,7 @@ export const MessageRow = memo(function MessageRow({ message, previous, firstUnr
       {!(previous && sameDay(previous.created_at, at)) && <Divider>{dayName(at)}</Divider>}
       {firstUnread && <Divider unread>{t("timeline.unread")}</Divider>}
       <Actions
+        marked={marked}
         message={message}
         className={clsx(
           ROW,

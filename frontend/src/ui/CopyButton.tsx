@@ -46,7 +46,7 @@ export function CopyButton({ text, label, ...props }: ButtonProps & { text: stri
 export function Secret({ value, label }: { value: string; label: string }) {
   return (
     <div className="flex items-center gap-2 rounded-lg border bg-sunken py-1.5 pr-1.5 pl-3">
-      <code className="code min-w-0 flex-1 select-all break-all">{value}</code>
+      <code className="code min-w-0 flex-1 wrap-anywhere select-all">{value}</code>
       <CopyButton text={value} label={label} />
     </div>
   );

@@ -6,6 +6,7 @@ import { useTranslation } from "react-i18next";
 import { create } from "zustand";
 import { IconButton } from "./Button";
 import { Form } from "./Form";
+import { focusPopup, useReturnFocus } from "./focus";
 import { isImeKey } from "./Option";
 
 /** Open dialogs, the front one last. They live apart from their openers, which a virtual list may unmount. */
@@ -32,29 +33,16 @@ export function Dialogs() {
   ));
 }
 
-/** The item of a menu is gone by the time its dialog closes, so the menu's button stands in for it. */
-function currentOpener(): HTMLElement | null {
-  const menuButton = document.activeElement?.closest("[role=menu]")?.getAttribute("aria-labelledby");
-  return menuButton ? document.getElementById(menuButton) : (document.activeElement as HTMLElement | null);
-}
-
-/** Gives the focus back to what opened a dialog, unless something else has taken it. */
-export function useReturnFocus() {
-  const [opener] = useState(currentOpener);
-  return (event: Event) => {
-    event.preventDefault();
-    if (document.activeElement === document.body) opener?.focus({ preventScroll: true });
-  };
-}
-
 interface DialogProps {
   title: string;
   description?: string;
   wide?: boolean;
+  /** It is read first, so its first control does not take the focus. */
+  toRead?: boolean;
   children: ReactNode;
 }
 
-export function Dialog({ title, description, wide, children }: DialogProps) {
+export function Dialog({ title, description, wide, toRead, children }: DialogProps) {
   const { t } = useTranslation();
   const returnFocus = useReturnFocus();
   return (
@@ -71,12 +59,18 @@ export function Dialog({ title, description, wide, children }: DialogProps) {
             // A stray click must not throw away a half-filled form.
             onInteractOutside={(event) => event.preventDefault()}
             onEscapeKeyDown={(event) => isImeKey(event) && event.preventDefault()}
+            onOpenAutoFocus={toRead ? focusPopup : undefined}
             onCloseAutoFocus={returnFocus}
           >
             <Radix.Title className="wrap-anywhere pr-8 font-semibold text-lg">{title}</Radix.Title>
             {description && <Radix.Description className="mt-1 text-muted text-sm">{description}</Radix.Description>}
             <div className="mt-5 flex flex-col gap-5">{children}</div>
-            <IconButton icon={X} label={t("common.close")} onClick={closeDialog} className="absolute top-4 right-4" />
+            <IconButton
+              icon={X}
+              label={t("common.close")}
+              onClick={closeDialog}
+              className="absolute top-2.5 right-2.5 md:top-4 md:right-4"
+            />
           </Radix.Content>
         </div>
       </Radix.Portal>

@@ -40,7 +40,7 @@ export const en = {
       weekly: "Every {{weekday}} at {{time}}",
       hourly: "Every hour",
       once: "Once",
-      cron: "{{cron}}",
+      cron: "Cron {{cron}}",
     },
   },
 };
@@ -87,7 +87,7 @@ export const zh: typeof en = {
       weekly: "每{{weekday}} {{time}}",
       hourly: "每小时",
       once: "只执行一次",
-      cron: "{{cron}}",
+      cron: "Cron {{cron}}",
     },
   },
 };

@@ -34,6 +34,7 @@ export const en = {
     hours: "{{h}}h {{m}}m",
   },
   shell: {
+    skip: "Skip to the content",
     navigation: "Main",
     chats: "Chats",
     inbox: "Inbox",
@@ -80,6 +81,7 @@ export const zh: typeof en = {
     hours: "{{h}} 小时 {{m}} 分",
   },
   shell: {
+    skip: "跳到正文",
     navigation: "主导航",
     chats: "消息",
     inbox: "待办",
