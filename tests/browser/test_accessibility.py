@@ -1,53 +1,72 @@
+import socket
+
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+from tests.browser.looks import PHONE, check, latin_words
+from tests.browser.sample_shop import SampleShop
+from tests.browser.tour import Tour
+from tests.harness.server import SETUP_TOKEN, Server
+
+READERS = {"en": {"color_scheme": "light"}, "zh": PHONE | {"color_scheme": "dark", "locale": "zh-CN"}}
+# Names, terms and commands' arguments, which Chinese keeps as they are.
+NAMES = """gonggong Agent Bot Token Webhook Cron App Secret Ctrl Shift Enter Esc English localhost git shell Shell
+Python Lark Claude Code Codex OpenCode Qwen Gemini npm micromamba mcp
+ask auto yolo followup steer collect interrupt status on off search always project default session all"""
+SAMPLE_WORDS = "mock main Write echo Sample"
 
 
-def check(tab):
-    expect(tab.page.get_by_role("status", name="Loading…")).to_have_count(0)
-    serious = [
-        (violation["id"], [node["html"] for node in violation["nodes"]])
-        for violation in Axe().run(tab.page).response["violations"]
-        if violation["impact"] in ("serious", "critical")
-    ]
-    assert serious == []
-    assert tab.page.evaluate("document.documentElement.scrollWidth") <= tab.page.viewport_size["width"]
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory, platforms, platforms_env, receiver):
+    env = platforms_env | {"GONGGONG_WEBHOOK_TARGETS": receiver.url}
+    with Server(tmp_path_factory.mktemp("shop"), env=env) as server:
+        yield SampleShop(server, platforms["feishu"], receiver)
 
 
-@pytest.mark.parametrize("options", [{"color_scheme": "light"}, {"color_scheme": "dark"}, PHONE], ids=str)
-def test_screens_have_nothing_serious_and_fit_the_width(server, team, new_tab, options):
-    owner, group = team.owner, team.group
-    server.admin.patch(f"/users/{owner.id}", is_admin=True)
-    owner.post(f"/groups/{group}/members", bot=owner.create_bot("homeless"))
-    owner.finish(owner.ask(group, "@dev [[error sample]]"))
-    owner.approval(owner.ask(group, "@dev [[plan +A | >B | C]][[think hm]][[usage 190000]][[write a.txt text]]"))
-    owner.send(group, f"@{owner.username} [link](https://example.com)\n- [x] done\n```js\nlet a = 'b' // c\n```")
+def english_on(tab):
+    kept = {*NAMES.split(), *SAMPLE_WORDS.split()}
+    return {word for word in latin_words(tab) - kept if word not in socket.gethostname()}
 
-    tab = new_tab(server, **options)
-    tab.page.goto("/")
-    expect(tab.button("Sign in")).to_be_visible()
-    check(tab)
-    tab.sign_in(owner.username, f"/chats/{group}")
-    expect(tab.button("Allow once")).to_be_visible()
-    tab.composer.fill("@")
-    expect(tab.page.get_by_role("listbox")).to_be_visible()
-    check(tab)
-    tab.button("Process").last.click()
-    expect(tab.page.get_by_role("list", name="Steps")).to_be_visible()
-    check(tab)
-    tab.button("Close").click()
-    tab.button("Group settings").click()
-    check(tab)
 
-    tab.page.goto("/inbox")
-    for screen in ("Inbox", "Admin", "Account", "Bots"):
-        tab.go(screen)
-        expect(tab.page.get_by_role("heading", level=1)).to_contain_text("People" if screen == "Admin" else screen)
+@pytest.mark.parametrize("language", READERS)
+@pytest.mark.parametrize("role", ["stranger", "newcomer", "member", "owner", "admin"])
+def test_every_screen_opens_by_keyboard_passes_axe_fits_and_is_translated(shop, new_tab, role, language):
+    tab = new_tab(shop.server, **READERS[language])
+    untranslated = {}
+    for screen in getattr(Tour(tab, shop, language), role)():
+        print(screen)  # pytest shows where a failed tour stopped
         check(tab)
-    tab.button("New bot").click()
-    check(tab)
+        if language == "zh":
+            untranslated |= dict.fromkeys(english_on(tab), screen)
+    assert not untranslated, str(untranslated)
+
+
+def test_so_does_the_set_up(own_server, new_tab):
+    for options in READERS.values():
+        tab = new_tab(own_server, **options)
+        tab.page.goto(f"/setup?token={SETUP_TOKEN}")
+        expect(tab.page.locator("[name=username]")).to_be_focused()
+        check(tab)
+        assert bool(english_on(tab)) == ("locale" not in options), english_on(tab)
+
+
+def test_the_tab_key_alone_leads_from_the_top_of_the_page_to_an_approval(team):
+    run = team.owner.ask(team.group, "@dev [[write a.txt text]]")
+    tab = team.open(team.owner)
+    tab.page.goto("/inbox")
+    expect(tab.button("Allow once")).to_be_visible()
+    tab.page.keyboard.press("Tab")
+    expect(tab.button("Skip to the content")).to_be_in_viewport()
+    for key in ("Enter", "Tab"):
+        tab.page.keyboard.press(key)
+    expect(tab.button("Open chat")).to_be_focused()
+    tab.page.keyboard.press("Enter")
+    expect(tab.timeline.get_by_role("article", name="dev")).to_be_focused()
+    for _ in range(5):  # the card's three buttons, and the diff
+        tab.page.keyboard.press("Tab")
+    expect(tab.button("Allow once")).to_be_focused()
+    tab.page.keyboard.press("Enter")
+    team.owner.reach(run, "completed")
 
 
 def test_a_phone_shows_one_column_and_actions_on_a_tap(team):

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import check
+from tests.browser.looks import check
 from tests.browser.test_attachments import choose, tray
 from tests.harness.waiting import eventually
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import check
+from tests.browser.looks import check
 
 
 def test_an_admin_looks_round_stops_a_run_and_sets_parameters(server, team, new_tab, gate):

@@ -4,7 +4,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import check
+from tests.browser.looks import check
 from tests.harness.browser import Tab, launch_whole
 from tests.harness.waiting import eventually
 

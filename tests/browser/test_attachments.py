@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import check
+from tests.browser.looks import check
 from tests.harness.waiting import eventually
 
 PAGE = b"<script>document.title = 'ran'</script>"

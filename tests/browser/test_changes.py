@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import PHONE, check
+from tests.browser.looks import PHONE, check
 from tests.harness.waiting import eventually
 from tests.runner.project import Project, lines
 

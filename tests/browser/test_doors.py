@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import check
+from tests.browser.looks import check
 
 
 def test_webhooks_token_limits_trusted_sources_and_the_reference(server, team):

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import PHONE, check
+from tests.browser.looks import PHONE, check
 from tests.harness.feishu import GROUP_MESSAGES
 from tests.harness.feishu_bridge import FeishuBridge
 from tests.harness.server import Server

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import check
+from tests.browser.looks import check
 from tests.harness.laptop import Laptop
 
 LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)

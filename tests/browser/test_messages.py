@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import PHONE, check
+from tests.browser.looks import PHONE, check
 
 PLAIN_ACTIONS = ["Quote reply", "Copy", "Copy link"]
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import check
+from tests.browser.looks import check
 
 
 def test_a_paused_card_is_stopped_and_then_a_stand_in_is_named(team, gate):

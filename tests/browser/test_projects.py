@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import check
+from tests.browser.looks import check
 
 
 def test_a_project_is_listed_searched_and_used_and_a_conversation_comes_and_goes(team, server, tmp_path):

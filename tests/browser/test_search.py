@@ -3,7 +3,7 @@ from itertools import pairwise
 
 from playwright.sync_api import expect
 
-from tests.browser.test_accessibility import PHONE, check
+from tests.browser.looks import PHONE, check
 
 
 def test_search_finds_messages_files_and_runs(team):
