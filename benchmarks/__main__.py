@@ -7,7 +7,7 @@ import sys
 
 ALL = [
     *["first_text", "early_start", "peer", "fan_out", "busy", "growth", "search", "snapshots", "cli_start"],
-    *["machine_memory", "schedules", "bridges", "wechat_idle", "scale_out"],
+    *["machine_memory", "schedules", "bridges", "wechat_idle", "scale_out", "scrolling"],
 ]
 
 if unknown := set(sys.argv[1:]) - set(ALL):
