@@ -87,6 +87,7 @@ class Tour:
         expect(self.named("approval.allow")).to_be_visible()
         yield "an approval"
         yield from self.each("button", "approval.always")
+        expect(self.tab.cards.locator("form pre")).to_be_in_viewport()  # what would be granted
         yield from self.go(f"/chats/{self.shop.group}")
         yield from self.composer()
         yield from self.dialog("group.settings", inside=self.group_settings())
@@ -137,6 +138,7 @@ class Tour:
 
     def attachments(self):
         yield from self.go(f"/chats/{self.shop.group}?message={self.shop.report}")
+        expect(self.tab.timeline.locator("article:focus")).to_contain_text("总价不对")
         yield from self.dialog("files.viewNamed", name="截图.png")
         self.named("files.inWorkbench").last.press("Enter")
         yield "files.inWorkbench"

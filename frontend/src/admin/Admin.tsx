@@ -40,21 +40,20 @@ export function Admin({ page = "people" }: { page?: string }) {
     <div className="flex min-h-0 min-w-0 flex-1 max-md:flex-col">
       <nav
         aria-label={t("shell.admin")}
-        className="flex shrink-0 gap-0.5 bg-side p-2 max-md:overflow-x-auto max-md:border-b md:w-48 md:flex-col md:overflow-y-auto md:border-r md:pt-0"
+        className="flex shrink-0 gap-0.5 bg-side p-2 max-md:flex-wrap max-md:border-b md:w-48 md:flex-col md:overflow-y-auto md:border-r md:pt-0"
       >
         <p className="flex h-14 shrink-0 items-center px-2.5 font-semibold text-lg max-md:hidden">{t("shell.admin")}</p>
         {PAGES.map(({ name, icon: Icon }) => (
           <Link
             key={name}
             to={`/admin/${name}`}
-            ref={name === page ? (link) => link?.scrollIntoView({ block: "nearest", inline: "center" }) : undefined}
             aria-current={name === page ? "page" : undefined}
             className={clsx(
               "flex h-9 shrink-0 items-center gap-2 whitespace-nowrap rounded-lg px-2.5 -outline-offset-2",
               name === page ? "bg-tint font-medium text-link" : "text-muted hover:bg-hover hover:text-ink",
             )}
           >
-            <Icon />
+            <Icon className="max-md:hidden" />
             {t(`admin.pages.${name}`)}
           </Link>
         ))}

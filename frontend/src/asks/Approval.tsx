@@ -5,6 +5,7 @@ import { useTranslation } from "react-i18next";
 import { useMemberName } from "@/api/queries";
 import { useMe } from "@/api/session";
 import type { Approval, Run } from "@/api/types";
+import { keepTopInView } from "@/lib/useFollow";
 import { ActionButton } from "@/ui/Action";
 import { Button } from "@/ui/Button";
 import { Choice, Choices } from "@/ui/Choices";
@@ -114,7 +115,7 @@ function Decision({ run, approval }: Props) {
         </ActionButton>
       </div>
       {secondStep && (
-        <div className="rounded-lg border bg-surface p-3">
+        <div ref={keepTopInView} className="rounded-lg border bg-surface p-3">
           <Step run={run} approval={approval} back={back} />
         </div>
       )}

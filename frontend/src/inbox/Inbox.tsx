@@ -33,7 +33,7 @@ function Request({ item, run }: { item: InboxItem; run: Run }) {
           </p>
         </div>
         <ActionButton small look="ghost" icon={ArrowRight} act={() => openItem(item)}>
-          {t("inbox.open")}
+          <span className="max-sm:sr-only">{t("inbox.open")}</span>
         </ActionButton>
       </div>
       <Asks run={run} only={item.id} />

@@ -7,6 +7,21 @@ const SETTLE_MS = 200;
 /** For something about to grow that the reader wants to read from where they are. */
 export const stopFollowing = (inside: Element) => inside.dispatchEvent(new Event("unfollow", { bubbles: true }));
 
+/** As a ref, for something new that must be read: if following the end pushes its top out of sight, that stops. */
+export function keepTopInView(element: HTMLElement | null): void {
+  const box = element?.closest("[role=log]");
+  if (!element || !box) return;
+  // The list learns of the new height in one frame, and follows it in the next.
+  let frames = 5;
+  requestAnimationFrame(function look() {
+    if (!element.isConnected) return;
+    if (element.getBoundingClientRect().top < box.getBoundingClientRect().top) {
+      stopFollowing(element);
+      element.scrollIntoView({ block: "start" });
+    } else if (--frames) requestAnimationFrame(look);
+  });
+}
+
 /**
  * Keeps a scrolling box at its end as its content grows, for as long as the reader leaves it there.
  * It is not `possible` while the box's end is not the content's, because more has yet to be loaded.

@@ -129,7 +129,7 @@ export function RunCard({ id }: { id: string }) {
           </Tag>
         )}
         {run.state === "running" && <Silence run={run} />}
-        <div className="ml-auto flex flex-wrap justify-end">
+        <div className="ml-auto flex flex-wrap justify-end max-sm:*:px-1.5">
           {isWaiting(run) ? <AppendButton run={run} /> : <InterruptButton run={run} />}
           <StopButton run={run} />
           <TerminalButton run={run} />

@@ -21,7 +21,7 @@ export function Segments<T extends string>({ label, hideLabel, name, value, opti
           <label
             key={option}
             className={clsx(
-              "relative flex min-h-8 flex-auto items-center justify-center rounded-md px-3 text-center text-sm outline-link has-focus-visible:outline-2",
+              "relative flex min-h-8 flex-auto items-center justify-center rounded-md px-1.5 text-center text-sm outline-link sm:px-3 has-focus-visible:outline-2",
               option === value ? "bg-raised font-medium shadow-sm" : "text-muted hover:text-ink",
             )}
           >
