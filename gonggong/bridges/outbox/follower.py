@@ -21,13 +21,14 @@ Kind = Delivery.Kind
 
 
 def follow_all(connection_id: str) -> None:
+    """As far as the logs reach now, or a busy group would keep the sends from starting. Later events wake it again."""
     behind = Link.objects.filter(chat__connection=connection_id, seq__lt=F("group__seq"))
-    while found := list(behind.select_related("chat__connection")):
-        for link in found:
-            if _may_read(link):
-                follow(link)
-            else:
+    for link in behind.select_related("chat__connection").annotate(head=F("group__seq")):
+        for _ in range(link.seq, link.head, BATCH):
+            if not _may_read(link):
                 _cut_off(link)
+                break
+            follow(link)
 
 
 def drop_stale(connection_id: str) -> None:
