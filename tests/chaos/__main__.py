@@ -1,4 +1,4 @@
-"""`make chaos`. docs/chaos.md has the method."""
+"""`make chaos`. docs/figures.md has the method."""
 
 import secrets
 import shutil

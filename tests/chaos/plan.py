@@ -30,22 +30,22 @@ def _chats(stage):
 
 # No gonggong process is killed in the first act, since its memory is being watched.
 KINDS = [
-    Kind("kill -9 of the server", faults.kill_process, lambda stage: stage.site.webs, (0, 6), (0, 1)),
-    Kind("kill -9 of a worker", faults.kill_process, lambda stage: stage.site.workers, (0, 5), (0, 1)),
-    Kind("kill -9 of a machine", faults.kill_machine, lambda stage: stage.laptops, (0, 6), (0, 1)),
-    Kind("kill -9 of an agent", faults.kill_agent, lambda stage: ["agents"], (7, 5), (1, 1)),
-    Kind("Redis lost", faults.lose_redis, lambda stage: stage.site.services[1:], (2, 2), (0, 1)),
-    Kind("a link cut", faults.cut_link, _ends, (12, 8), (3, 1)),
-    Kind("a link stalled", faults.stall_link, _ends, (8, 8), (2, 1)),
+    Kind("kill -9 of the server", faults.kill_process, lambda stage: stage.site.webs, (0, 9), (0, 1)),
+    Kind("kill -9 of a worker", faults.kill_process, lambda stage: stage.site.workers, (0, 7), (0, 1)),
+    Kind("kill -9 of a machine", faults.kill_machine, lambda stage: stage.laptops, (0, 9), (0, 1)),
+    Kind("kill -9 of an agent", faults.kill_agent, lambda stage: ["agents"], (10, 8), (1, 1)),
+    Kind("Redis lost", faults.lose_redis, lambda stage: stage.site.services[1:], (3, 3), (0, 1)),
+    Kind("a link cut", faults.cut_link, _ends, (18, 12), (3, 1)),
+    Kind("a link stalled", faults.stall_link, _ends, (12, 12), (2, 1)),
     Kind("a machine silent past its lease", faults.silence_machine, lambda stage: stage.laptops, (1, 0), (0, 0)),
-    Kind("a client that never reads", faults.never_read, lambda stage: ["hoarder"], (4, 2), (0, 1)),
-    Kind("a platform's error", faults.platform_error, _chats, (15, 5), (5, 0)),
-    Kind("a platform's answer lost", faults.lose_platform_answer, _chats, (10, 5), (5, 0)),
-    Kind("a platform's call stalled", faults.stall_platform, _chats, (5, 5), (2, 0)),
-    Kind("a platform's link cut", faults.cut_platform, _chats, (5, 2), (2, 0)),
-    Kind("a platform's events repeated", faults.repeat_event, _chats, (10, 5), (3, 2)),
+    Kind("a client that never reads", faults.never_read, lambda stage: ["hoarder"], (6, 3), (0, 1)),
+    Kind("a platform's error", faults.platform_error, _chats, (23, 8), (5, 0)),
+    Kind("a platform's answer lost", faults.lose_platform_answer, _chats, (15, 8), (5, 0)),
+    Kind("a platform's call stalled", faults.stall_platform, _chats, (8, 8), (2, 0)),
+    Kind("a platform's link cut", faults.cut_platform, _chats, (8, 3), (2, 0)),
+    Kind("a platform's events repeated", faults.repeat_event, _chats, (15, 8), (3, 2)),
 ]
-SECONDS = {"full": (170, 150), "short": (20, 12)}  # over which each act's faults are spread
+SECONDS = {"full": (250, 220), "short": (20, 12)}  # over which each act's faults are spread
 
 
 def play(stage, seed, length, act):
