@@ -17,25 +17,26 @@ LEFT_OUT = """Left out:
 
 
 @click.command()
-@click.argument("target", default=".", type=click.Path(path_type=Path))
+@click.argument("target", default=".", type=click.Path())
 @existing_data_option
 @plain_errors("No backup was made.")
-def backup(target: Path, data: Path) -> None:
+def backup(target: str, data: Path) -> None:
     """Copy the database, attachments and keys into TARGET, a new file or a folder. The server may be running."""
-    if target.is_dir():
-        target /= f"gonggong-{datetime.now().astimezone():%Y%m%d-%H%M%S}.zip"
-    if target.exists():
-        raise click.ClickException(f"{target} already exists. Choose another name.")
-    if not target.parent.is_dir():
-        raise click.ClickException(f"There is no folder {target.parent}.")
+    file = Path(target)
+    if file.is_dir() or target.endswith("/"):
+        file /= f"gonggong-{datetime.now().astimezone():%Y%m%d-%H%M%S}.zip"
+    if file.exists():
+        raise click.ClickException(f"{file} already exists. Choose another name.")
+    if not file.parent.is_dir():
+        raise click.ClickException(f"There is no folder {file.parent}.")
     preparing.is_scaled()  # refuses half of the settings
     preparing.set_up_django(data)
 
     from gonggong.operations.archive import megabytes
     from gonggong.operations.backup import back_up
 
-    attachments, lost = back_up(target.absolute())
-    click.echo(f"Backed up to {target} ({megabytes(target.stat().st_size)}), which only you can read.")
+    attachments, lost = back_up(file.absolute())
+    click.echo(f"Backed up to {file} ({megabytes(file.stat().st_size)}), which only you can read.")
     click.echo(f"It holds the database, attachments ({attachments}), the secret key and machine.toml, unencrypted.")
     click.echo(LEFT_OUT)
     if lost:

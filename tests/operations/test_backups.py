@@ -135,5 +135,6 @@ def test_a_bad_archive_changes_nothing(taken, tmp_path, fault):
 
 def test_a_backup_overwrites_nothing_and_needs_a_server(taken, tmp_path):
     assert "already exists" in operate(taken.server, "backup", taken.file, status=1)
+    assert "There is no folder" in operate(taken.server, "backup", f"{tmp_path}/absent/", status=1)
     assert "holds no gonggong server" in operate(taken.server, "backup", "--data", tmp_path / "absent", status=1)
     assert not any(tmp_path.iterdir())
