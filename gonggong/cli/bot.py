@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -104,6 +105,8 @@ def schedule(action: str, words: tuple[str, ...], **when: str) -> None:
 
     Each firing starts a new conversation, so TASK must say all that you will need. A TASK of - is standard input.
     """
+    if stray := next((word for word in words if re.fullmatch(r"--[a-z][\w-]*(=\S*)?", word)), None):
+        raise click.UsageError(f"No such option: {stray}. If it is part of TASK, quote the whole of TASK.")
     number, task = ("0", words) if action in ("add", "list") else ("".join(words[:1]), words[1:])
     _use("schedule", action=action, number=number.lstrip("#"), task=_given(" ".join(task)), **when)
 

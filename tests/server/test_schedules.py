@@ -161,7 +161,9 @@ def test_a_bot_adds_one_for_its_requester_but_not_from_a_scheduled_or_an_untrust
     def asked(directive):
         return colleague.finish(colleague.ask(group, directive))
 
-    added = asked("@dev [[run gonggong bot schedule add --cron '0 9 1 7 *' --tz Asia/Shanghai 'a task']]")
+    mistyped = asked("@dev [[run gonggong bot schedule add --cron '0 9 1 7 *' --timezone Asia/Shanghai 'a task']]")
+    assert "No such option: --timezone" in mistyped["reply"]
+    added = asked("@dev [[run gonggong bot schedule add --cron '0 9 1 7 *' --tz Asia/Shanghai '- a task']]")
     (schedule,) = owner.all(f"/groups/{group}/schedules")
     assert (schedule["owner"], schedule["paused"], "#1 dev" in added["reply"]) == (colleague.id, False, True)
     assert "New schedule #1" in notices(owner, group)[-1]
