@@ -50,6 +50,16 @@ def test_so_does_the_set_up(own_server, new_tab):
         assert bool(english_on(tab)) == ("locale" not in options), english_on(tab)
 
 
+def test_a_phone_shows_what_would_be_granted_in_english_too(shop, new_tab):
+    """Its longer words wrap, so the list moves more than once as the form opens."""
+    tab = new_tab(shop.server, **PHONE)
+    screens = Tour(tab, shop, "en").owner()
+    for expected in ("an approval", "approval.always"):
+        assert next(screens) == expected
+        check(tab)
+    expect(tab.cards.locator("form pre")).to_be_in_viewport()
+
+
 def test_the_tab_key_alone_leads_from_the_top_of_the_page_to_an_approval(team):
     run = team.owner.ask(team.group, "@dev [[write a.txt text]]")
     tab = team.open(team.owner)

@@ -11,14 +11,17 @@ export const stopFollowing = (inside: Element) => inside.dispatchEvent(new Event
 export function keepTopInView(element: HTMLElement | null): void {
   const box = element?.closest("[role=log]");
   if (!element || !box) return;
-  // The list learns of the new height in one frame, and follows it in the next.
+  // The list learns of the new height in one frame, and follows it in the next, which undoes an earlier correction.
   let frames = 5;
+  let pushed = false;
   requestAnimationFrame(function look() {
     if (!element.isConnected) return;
-    if (element.getBoundingClientRect().top < box.getBoundingClientRect().top) {
+    pushed ||= element.getBoundingClientRect().top < box.getBoundingClientRect().top;
+    if (pushed) {
       stopFollowing(element);
       element.scrollIntoView({ block: "start" });
-    } else if (--frames) requestAnimationFrame(look);
+    }
+    if (--frames) requestAnimationFrame(look);
   });
 }
 
