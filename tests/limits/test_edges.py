@@ -3,6 +3,8 @@
 import io
 import json
 import secrets
+import socket as sockets
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
@@ -49,6 +51,11 @@ def values(chat, count):
     return new_group(chat, **dict.fromkeys(map(str, range(count - 1))))
 
 
+def message(chat, length):
+    body = {"text": "长" * length, "client_id": secrets.token_hex(8)}
+    return chat.owner.http.post(f"/groups/{chat.owner.create_group()}/messages", json=body)
+
+
 def password(chat, length):
     return chat.server.admin.http.post("/users", json={"username": secrets.token_hex(8), "password": "p" * length})
 
@@ -88,14 +95,8 @@ def usage(chat, days):
 REFUSALS = [
     ("parameters", "A JSON body | 1 MiB", padded, MIB, MIB + 1, "body_too_large"),
     ("parameters", "16 levels", nested, 16, 17, "json_too_deep"),
-    (
-        "parameters",
-        "5,000 values in a list",
-        listed,
-        5000,
-        5001,
-        "json_too_many_values",
-    ),
+    ("parameters", "5,000 values in a list", listed, 5000, 5001, "json_too_many_values"),
+    ("parameters", "A message | 32,000 characters", message, 32_000, 32_001, "message_too_long"),
     ("parameters", "25,000 in all", values, 25_000, 25_001, "json_too_many_values"),
     ("parameters", "A name | 64 characters", named, 64, 65, "invalid"),
     ("parameters", "A role prompt | 8,000 characters", role, 8000, 8001, "invalid"),
@@ -183,6 +184,30 @@ def test_a_socket_frame_past_the_edge_ends_that_connection_alone(chat, capped):
             socket.connection.send("{}".ljust(MIB + 1))
             socket.until("error")
         other.until("message.created", id=chat.owner.send(chat.group, "still here")["id"])
+
+
+def test_a_request_head_past_the_edge_is_not_served(chat, capped):
+    def served(size):
+        start = "GET /healthz HTTP/1.1\r\nHost: localhost\r\nX-Padding: "
+        with sockets.create_connection(("127.0.0.1", chat.server.port), 60) as connection, suppress(ConnectionError):
+            connection.sendall(f"{start.ljust(size - 4, 'x')}\r\n\r\n".encode())
+            return connection.recv(12) == b"HTTP/1.1 200"
+        return False
+
+    assert stated("api", "come to more than 16 KiB")
+    with capped():
+        assert (served(16 * KIB), served(16 * KIB + 16)) == (True, False)  # line ends are not counted
+
+
+def test_past_the_edge_of_new_files_a_run_goes_on_without_a_diff(chat, capped):
+    def create(count):
+        chat.owner.seat_bot(group := chat.owner.create_group(), chat.bot)
+        return chat.owner.finish(chat.owner.ask(group, f"@dev [[run seq {count} | xargs touch]]"), "once")
+
+    assert stated("changes", "not ignored | 20,000")
+    with capped():
+        edge, past = create(20_000), create(20_001)
+    assert (edge["diff"]["files"], past["state"], past["diff"]["state"]) == (20_000, "completed", "failed")
 
 
 def test_a_file_past_the_edge_is_listed_without_a_patch_and_can_be_undone(chat, capped):

@@ -11,6 +11,11 @@ from gonggong.protocol import VERSION, link
 from gonggong.protocol.base import MAX_REPLY
 from tests.harness.waiting import eventually
 
+SAME = "created_at, run_id, number, kind, status, title, command, paths, output, changes"
+COPY_STEP = f"""WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < %s)
+INSERT INTO runs_step (id, key, {SAME})
+SELECT substr(id, 1, 18) || n, 'copy' || n, {SAME} FROM runs_step, copies WHERE run_id = %s"""
+
 
 @contextmanager
 def dialled(server, token, **hello):
@@ -124,6 +129,29 @@ def test_a_token_reaches_only_its_own_runs_and_its_reports_have_limits(
             assert [order["type"] for _, order in heard(newer, "orders")["orders"]] == ["start_run", "stop_run"]
             assert laptop.seen()["online"], "the older connection's end is not the newer one's"
     eventually(lambda: not laptop.seen()["online"])
+
+
+def test_a_run_takes_no_more_steps_or_open_requests_than_its_limits(server, owner, group, bot, laptop):
+    def step(key):
+        return {"type": "step", "step": {"key": key, "kind": "read", "status": "completed"}}
+
+    token = json.loads((laptop.data / "machine/binding.json").read_text())["token"]
+    laptop.stop()
+    run = owner.ask(group, "@dev hello")
+    with dialled(server, token) as machine:
+        heard(machine, "orders")
+        report(machine, run, {9999: step("first")})
+        server.sql(COPY_STEP, 9998, run)  # since reporting each would take a minute
+        report(machine, run, {10_000: step("edge")})
+        assert owner.run(run)["notices"] == []
+        report(machine, run, {10_001: step("past")})
+        assert server.sql("SELECT count(*) FROM runs_step WHERE run_id = %s", run) == [(10_000,)]
+        assert [notice["code"] for notice in owner.run(run)["notices"]] == ["report_dropped"]
+
+        asked = {"type": "permission_asked", "kind": "execute", "title": "ls", "preview": "ls"}
+        report(machine, run, {10_002 + number: asked | {"key": str(number)} for number in range(101)})
+        assert len(owner.all(f"/runs/{run}/approvals")) == 100
+        report(machine, run, {11_000: {"type": "ended", "state": "completed"}})
 
 
 def test_a_mismatch_says_which_side_to_upgrade(server, strangers_token):
