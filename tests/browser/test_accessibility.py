@@ -1,4 +1,6 @@
+import os
 import socket
+from itertools import product
 
 import pytest
 from playwright.sync_api import expect
@@ -8,7 +10,9 @@ from tests.browser.sample_shop import SampleShop
 from tests.browser.tour import Tour
 from tests.harness.server import SETUP_TOKEN, Server
 
-READERS = {"en": {"color_scheme": "light"}, "zh": PHONE | {"color_scheme": "dark", "locale": "zh-CN"}}
+LOCALES, DEVICES = {"en": "en-US", "zh": "zh-CN"}, {"desktop": {}, "phone": PHONE}
+EVERY_LOOK = list(product(LOCALES, ["light", "dark"], DEVICES))
+LOOKS = EVERY_LOOK if os.environ.get("TEST_EVERY_LOOK") else [("en", "light", "desktop"), ("zh", "dark", "phone")]
 # Names, terms and commands' arguments, which Chinese keeps as they are.
 NAMES = """gonggong Agent Bot Token Webhook Cron App Secret Ctrl Shift Enter Esc English localhost git shell Shell
 Python Lark Claude Code Codex OpenCode Qwen Gemini npm micromamba mcp
@@ -28,10 +32,14 @@ def english_on(tab):
     return {word for word in latin_words(tab) - kept if word not in socket.gethostname()}
 
 
-@pytest.mark.parametrize("language", READERS)
+def options(language, theme, device):
+    return DEVICES[device] | {"color_scheme": theme, "locale": LOCALES[language]}
+
+
+@pytest.mark.parametrize("look", LOOKS, ids="-".join)
 @pytest.mark.parametrize("role", ["stranger", "newcomer", "member", "owner", "admin"])
-def test_every_screen_opens_by_keyboard_passes_axe_fits_and_is_translated(shop, new_tab, role, language):
-    tab = new_tab(shop.server, **READERS[language])
+def test_every_screen_opens_by_keyboard_passes_axe_fits_and_is_translated(shop, new_tab, role, look):
+    tab, language = new_tab(shop.server, **options(*look)), look[0]
     untranslated = {}
     for screen in getattr(Tour(tab, shop, language), role)():
         print(screen)  # pytest shows where a failed tour stopped
@@ -42,12 +50,12 @@ def test_every_screen_opens_by_keyboard_passes_axe_fits_and_is_translated(shop, 
 
 
 def test_so_does_the_set_up(own_server, new_tab):
-    for options in READERS.values():
-        tab = new_tab(own_server, **options)
+    for look in LOOKS:
+        tab = new_tab(own_server, **options(*look))
         tab.page.goto(f"/setup?token={SETUP_TOKEN}")
         expect(tab.page.locator("[name=username]")).to_be_focused()
         check(tab)
-        assert bool(english_on(tab)) == ("locale" not in options), english_on(tab)
+        assert bool(english_on(tab)) == (look[0] == "en"), english_on(tab)
 
 
 def test_a_phone_shows_what_would_be_granted_in_english_too(shop, new_tab):

@@ -11,6 +11,16 @@ from playwright.sync_api import expect
 FRONTEND = Path(__file__).parents[2] / "frontend"
 ADMIN_PAGES = ["people", "bots", "machines", "runs", "storage", "parameters", "audit"]
 BOT_TABS = ["botTab.access", "botTab.approvals", "botTab.rules", "botTab.tools", "limits.tab"]
+MAX_KEYS = 200
+# Arrows move inside these, and Tab between everything else.
+NEXT_KEY = """(target) => {
+  const focused = document.activeElement;
+  const widget = target.closest("[role=tablist], [role=toolbar], [role=menu], [role=radiogroup]");
+  const radios = target.type === "radio" && focused.name === target.name;
+  if (focused === target) return null;
+  if (radios || widget?.contains(focused)) return widget?.role === "menu" ? "ArrowDown" : "ArrowRight";
+  return focused.compareDocumentPosition(target) & Node.DOCUMENT_POSITION_PRECEDING ? "Shift+Tab" : "Tab";
+}"""
 
 
 @cache
@@ -32,7 +42,16 @@ class Tour:
         return self.page.get_by_role(role, name=name, exact=True)
 
     def press(self, key, role="button", **params):
-        self.named(key, role, **params).last.press("Space" if role == "radio" else "Enter")
+        self.use(self.named(key, role, **params).last, "Space" if role == "radio" else "Enter")
+
+    def use(self, control, key="Enter"):
+        """Walks to it from wherever the focus is."""
+        expect(control).to_be_enabled()
+        for _ in range(MAX_KEYS):
+            self.page.keyboard.press((move := control.evaluate(NEXT_KEY)) or key)
+            if not move:
+                return
+        raise AssertionError(f"The keyboard does not reach {control}")
 
     def dialog(self, key, role="button", inside=(), **params):
         """Opens one, makes the visits `inside` it, and leaves it."""
@@ -127,11 +146,11 @@ class Tour:
         expect(self.tab.timeline.locator("article:focus")).to_contain_text("没有乘以数量")
         yield "an answer"
         for key in ("undo.action", "projects.terminal"):
-            self.named(key).and_(card.locator("button")).press("Enter")
+            self.use(self.named(key).and_(card.locator("button")))
             expect(self.tab.dialog).to_be_visible()
             yield key
             self.page.keyboard.press("Escape")
-        self.named("run.process").and_(card.locator("button")).press("Enter")
+        self.use(self.named("run.process").and_(card.locator("button")))
         yield "run.process"
         yield from self.each("tab", "workbench.changes", "workbench.files")
         self.page.keyboard.press("Escape")
@@ -140,17 +159,17 @@ class Tour:
         yield from self.go(f"/chats/{self.shop.group}?message={self.shop.report}")
         expect(self.tab.timeline.locator("article:focus")).to_contain_text("总价不对")
         yield from self.dialog("files.viewNamed", name="截图.png")
-        self.named("files.inWorkbench").last.press("Enter")
+        self.use(self.named("files.inWorkbench").last)
         yield "files.inWorkbench"
         self.page.keyboard.press("Escape")
-        self.named("message.more").first.press("Enter")
+        self.use(self.named("message.more").first)
         expect(self.page.get_by_role("menu")).to_be_visible()
         yield "message.more"
         self.page.keyboard.press("Escape")
 
     def seat(self):
         chip = self.named("seat.bar", "region").get_by_role("button").first
-        chip.press("Enter")
+        self.use(chip)
         expect(self.named("projects.open")).to_be_visible()
         yield "a seat"
         self.press("projects.open")
@@ -160,7 +179,7 @@ class Tour:
 
     def bot_tabs(self):
         yield from self.each("tab", *BOT_TABS)
-        self.page.get_by_role("tab", name="A2A").press("Enter")
+        self.use(self.page.get_by_role("tab", name="A2A"))
         yield "A2A"
 
     def admin(self):
