@@ -42,7 +42,8 @@ def kill_process(stage, program, dice):
     with (program.folder / "earlier.log").open("a") as log:
         log.write(program.log.read_text())
     time.sleep(dice.uniform(0, 2))
-    program.start()
+    with stage.redis_kept:
+        program.start()
     for cable in moved:
         cable.target = program.url
 
@@ -68,9 +69,10 @@ def kill_agent(stage, _, dice):
 
 def lose_redis(stage, redis, dice):
     _at_work(stage)
-    redis.stop()
-    _awhile(dice)
-    redis.start()
+    with stage.redis_kept:
+        redis.stop()
+        _awhile(dice)
+        redis.start()
 
 
 def cut_link(stage, end, dice):

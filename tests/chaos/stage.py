@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from itertools import cycle
+from threading import Lock
 
 import httpx
 
@@ -24,6 +25,7 @@ class Stage(ExitStack):
     def __init__(self, way, folder):
         super().__init__()
         self.way, self.folder = way, folder
+        self.redis_kept = Lock()  # a process refuses to start without it
 
     def start(self):
         fakes = [self.enter_context(fake) for fake in (Feishu("feishu"), Feishu("lark"), WeChat(), QQ())]
