@@ -89,7 +89,8 @@ class Dialogue:
 
         preface = map(_text, filter(None, [talk.recap, self._briefing.due(talk.session)]))
         blocks = [*preface, *repeated, *(block for message in self._unanswered for block in message.blocks)]
-        self._turn.on_output = lambda: self._answered(talk)
+        forgetful = talk.advertised.habits.forgets_cancelled
+        self._turn.on_output = self._settle if forgetful else lambda: self._answered(talk)
         earlier = len(self._all)
         stop_reason = await self._exchange(talk, blocks, steerable=talk.advertised.steering)
         if stop_reason == "end_turn":
@@ -145,11 +146,14 @@ class Dialogue:
     def _answered(self, talk: Conversation) -> None:
         talk.recap = ""
         self._briefing.reached(talk.session)
+        self._settle()
+        self._unanswered.clear()
+
+    def _settle(self) -> None:
         for message in self._unanswered:
             if message.key:
                 self._run.emit(AppendSettled(key=message.key, taken=True))
                 message.key = ""
-        self._unanswered.clear()
 
     def _decline(self, append: Append) -> None:
         self._run.emit(AppendSettled(key=append.key, taken=False))

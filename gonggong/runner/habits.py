@@ -15,6 +15,7 @@ class Habits:
     title_is_command: bool = False  # a shell call has no rawInput
     hides_shell: bool = False  # it takes its own `bash -c` off a command before it shows it
     input_trails: bool = False  # a request for permission can overtake the update that has the call's input
+    forgets_cancelled: bool = False  # a cancelled prompt leaves its history, even one that it had begun to answer
     plan_title: str = ""  # how the title begins of a plan that it does not mark as one
     mode_words: str = ""  # it tells of a change of mode only by a piece of reply that begins so
     limit_log: str = ""  # it waits out a provider's limit by itself. This finds what it then logs, as group 1
@@ -43,7 +44,11 @@ HABITS = {
     "@agentclientprotocol/codex-acp": Habits(compact="compact", hides_shell=True, counting="turn"),
     "qwen-code": Habits(compact="compress", counting="calls", limit_log=r"^\[qwen-code\] (Waiting for API capacity.*)"),
     "gemini-cli": Habits(
-        title_is_command=True, counting="turn", plan_title="Requesting plan approval", mode_words="[MODE_UPDATE] "
+        title_is_command=True,
+        forgets_cancelled=True,
+        counting="turn",
+        plan_title="Requesting plan approval",
+        mode_words="[MODE_UPDATE] ",
     ),
 }
 

@@ -96,6 +96,15 @@ def test_appends_in_quick_succession_all_reach_the_model(chat, model):
     assert places == sorted(places)
 
 
+def test_a_request_that_is_interrupted_while_it_is_answered_still_reaches_the_model(chat, model):
+    asked, added = secrets.token_hex(4), secrets.token_hex(4)
+    run = chat.ask(f"{asked} [[slow 600 0.1]]")
+    eventually(lambda: chat.admin.run(run)["reply"], timeout=120)
+    chat.admin.send(chat.group, f"[[say {added}]]", append_to=run)
+    assert_replied(chat.admin.finish(run), added)
+    assert asked in asked_about(model, added)
+
+
 def test_a_further_mention_steers_or_else_queues(chat):
     chat.admin.patch(f"/groups/{chat.group}/bots/{chat.bot}", queue_mode="steer")
     run = run_until_waiting(chat, "[[say Not steered.]]")
