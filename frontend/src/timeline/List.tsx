@@ -86,6 +86,9 @@ export function List({ group, around, history, unsent, opensAt, jump, openLatest
   const [near, setNear] = useState<"older" | "newer">();
   const [marked, setMarked] = useState<string>();
   const jumpIndex = indexOf(jump);
+  // The row last worked in stays drawn, or it would lose its open form on leaving the view for a moment.
+  const [workedIn, setWorkedIn] = useState<string>();
+  const kept = [indexOf(workedIn)].filter((index) => index >= 0);
 
   // The list holds its place from the end only in the render that puts an older page in front.
   const firstId = useRef(messages[0]?.id);
@@ -164,17 +167,19 @@ export function List({ group, around, history, unsent, opensAt, jump, openLatest
             data={rows}
             shift={prepended}
             bufferSize={600}
+            keepMounted={kept}
             onScroll={onScroll}
           >
             {(row, index) =>
               "id" in row ? (
-                <MessageRow
-                  key={row.id}
-                  message={row}
-                  previous={messages[index - 1]}
-                  firstUnread={row === firstUnread && (index > 0 || !older)}
-                  marked={row.id === marked}
-                />
+                <div key={row.id} onFocusCapture={() => setWorkedIn(row.id)}>
+                  <MessageRow
+                    message={row}
+                    previous={messages[index - 1]}
+                    firstUnread={row === firstUnread && (index > 0 || !older)}
+                    marked={row.id === marked}
+                  />
+                </div>
               ) : (
                 <UnsentRow
                   key={row.client_id}
