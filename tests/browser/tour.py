@@ -13,13 +13,16 @@ ADMIN_PAGES = ["people", "bots", "machines", "runs", "storage", "parameters", "a
 BOT_TABS = ["botTab.access", "botTab.approvals", "botTab.rules", "botTab.tools", "limits.tab"]
 MAX_KEYS = 200
 # Arrows move inside these, and Tab between everything else.
-NEXT_KEY = """(target) => {
+NEXT_KEY = """async (target) => {
+  await new Promise((done) => setTimeout(done)); // an arrow moves the focus on a timer
   const focused = document.activeElement;
+  if (focused === target) return null;
+  const back = focused.compareDocumentPosition(target) & Node.DOCUMENT_POSITION_PRECEDING;
   const widget = target.closest("[role=tablist], [role=toolbar], [role=menu], [role=radiogroup]");
   const radios = target.type === "radio" && focused.name === target.name;
-  if (focused === target) return null;
-  if (radios || widget?.contains(focused)) return widget?.role === "menu" ? "ArrowDown" : "ArrowRight";
-  return focused.compareDocumentPosition(target) & Node.DOCUMENT_POSITION_PRECEDING ? "Shift+Tab" : "Tab";
+  if (!radios && !widget?.contains(focused)) return back ? "Shift+Tab" : "Tab";
+  if (widget?.role === "menu") return back ? "ArrowUp" : "ArrowDown";
+  return back ? "ArrowLeft" : "ArrowRight";
 }"""
 
 

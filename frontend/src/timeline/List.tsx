@@ -86,9 +86,9 @@ export function List({ group, around, history, unsent, opensAt, jump, openLatest
   const [near, setNear] = useState<"older" | "newer">();
   const [marked, setMarked] = useState<string>();
   const jumpIndex = indexOf(jump);
-  // The row last worked in stays drawn, or it would lose its open form on leaving the view for a moment.
+  // The card last worked in stays drawn, or it would lose its open form on leaving the view for a moment.
   const [workedIn, setWorkedIn] = useState<string>();
-  const kept = [indexOf(workedIn)].filter((index) => index >= 0);
+  const kept = [indexOf(workedIn)].filter((index) => messages[index]?.kind === "run");
 
   // The list holds its place from the end only in the render that puts an older page in front.
   const firstId = useRef(messages[0]?.id);
