@@ -1,7 +1,7 @@
 """Which of a chat's waiting deliveries go as one message, where sends are few."""
 
 from collections.abc import Iterator
-from itertools import accumulate, chain, takewhile
+from itertools import accumulate, chain, takewhile, tee
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -38,11 +38,12 @@ def companions(head: Waiting, queue: QuerySet[Delivery], budget: Budget) -> list
     first = head.delivery
     others = queue.filter(group=first.group).exclude(id=first.id).exclude(kind=Delivery.Kind.REACTIONS)
     unrationed = budget.takes_unprompted is not False and first.reason is None
-    sends_so_far = accumulate(len(each.content.posts) for each in chain([head], _read(others)))
+    counted, rest = tee(_read(others))
+    sends_so_far = accumulate(len(each.content.posts) for each in chain([head], counted))
     if unrationed or all(sends <= budget.left - RESERVED for sends in sends_so_far):
-        chosen = list(takewhile(lambda each: each.can_merge and _alike(head, each), _read(others)))
+        chosen = list(takewhile(lambda each: each.can_merge and _alike(head, each), rest))
     else:
-        chosen = [each for each in _read(others) if each.can_merge]
+        chosen = [each for each in rest if each.can_merge]
         if not screen_for(first).fits("\n\n".join(each.text for each in [head, *chosen])):
             # An answer must not wait behind talk, or end up in a file because of it.
             chosen = [each for each in _read(others.filter(essential=first.essential)) if each.can_merge]
